@@ -1,0 +1,1 @@
+super::rules![unused_ignore];

@@ -1,0 +1,169 @@
+//! What rules look at.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use crate::config::{Config, Problem};
+use crate::diagnostic::{Finding, Location, Severity};
+use crate::host::detect::Environment;
+use crate::host::paths;
+use crate::protocol::event::Event;
+use crate::regex;
+use crate::replay::{Purpose, Replay, Run};
+use crate::workspace::code::{Analysis, Code};
+use crate::workspace::{Hook, HookFile, Origin, Scope, Workspace};
+
+pub struct Context<'a> {
+    pub workspace: &'a Workspace,
+    /// The files and hooks that were asked about.
+    pub files: Vec<&'a HookFile>,
+    pub hooks: Vec<&'a Hook>,
+    /// `None` for `check`, which starts no process and may be on another machine than the user's.
+    pub environment: Option<&'a Environment>,
+    pub replays: &'a HashMap<usize, Replay>,
+    pub configs: &'a [Config],
+    pub config_problems: &'a [Problem],
+}
+
+impl Context<'_> {
+    /// For something that this machine lacks.
+    pub fn severity_here(&self, severity: Severity) -> Severity {
+        if self.environment.is_some() { severity } else { Severity::Info }
+    }
+}
+
+/// One hook, with its code and its replay.
+pub struct Subject<'a> {
+    pub context: &'a Context<'a>,
+    pub workspace: &'a Workspace,
+    pub hook: &'a Hook,
+    pub event: &'static Event,
+    pub analysis: &'a Analysis,
+    /// Every run, even those that prove nothing. Most rules want [`Subject::runs`].
+    pub all_runs: &'a [Run],
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(context: &'a Context<'a>, hook: &'a Hook) -> Subject<'a> {
+        let all_runs = context.replays.get(&hook.id).map_or(&[][..], |replay| &replay.runs);
+        let workspace = context.workspace;
+        Subject { context, workspace, hook, event: hook.event(), analysis: workspace.analysis(hook), all_runs }
+    }
+
+    /// The runs that could happen in a real session, and that the sandbox did not spoil.
+    pub fn runs(&self) -> impl Iterator<Item = &'a Run> + use<'a> {
+        self.all_runs.iter().filter(|run| run.is_telling())
+    }
+
+    pub fn runs_for(&self, purpose: Purpose) -> impl Iterator<Item = &'a Run> + use<'a> {
+        self.runs().filter(move |run| run.probe.purpose == purpose)
+    }
+
+    /// A finding that a run shows, placed where the hook's stderr points or else at its entry.
+    pub fn finding(&self, severity: Severity, run: &Run, message: impl Into<String>) -> Finding {
+        let location = self.place_of_error(&run.capture.stderr).unwrap_or_else(|| self.hook.location());
+        Finding::new(severity, location, message).evidence(run.describe())
+    }
+
+    /// The same, placed at the line of code that holds `text`.
+    pub fn finding_at(&self, text: &str, severity: Severity, run: &Run, message: impl Into<String>) -> Finding {
+        let finding = self.finding(severity, run, message);
+        match self.find(text) {
+            Some((code, at)) => Finding { location: code.location(at..at + text.len()), ..finding },
+            None => finding,
+        }
+    }
+
+    /// The first piece of code that holds `text` outside a comment, and where.
+    pub fn find(&self, text: &str) -> Option<(&'a Code, usize)> {
+        self.analysis.codes.iter().filter(|_| !text.is_empty()).find_map(|code| Some((code, code.bare().find(text)?)))
+    }
+
+    /// The string in the code that this line of output comes from, and where.
+    pub fn origin_of(&self, line: &str) -> Option<(&'a Code, usize)> {
+        let line = line.trim();
+        let length_in_line = |text: &str| {
+            text.split(['{', '}', '%', '$', '\n'])
+                .map(str::trim)
+                .filter(|piece| line.contains(piece))
+                .map(str::len)
+                .max()
+        };
+        let literals =
+            self.analysis.codes.iter().flat_map(|code| code.literals().iter().map(move |literal| (code, literal)));
+        let scored =
+            literals.filter_map(|(code, literal)| Some((length_in_line(&literal.text)?, code, literal.span.start)));
+        let best = scored
+            .filter(|(length, ..)| *length >= line.len().clamp(1, 6))
+            .min_by_key(|(length, ..)| std::cmp::Reverse(*length));
+        best.map(|(_, code, at)| (code, at))
+    }
+
+    /// The script line that a stack trace or a shell's message names.
+    fn place_of_error(&self, stderr: &str) -> Option<Location> {
+        let stderr = &stderr[..stderr.floor_char_boundary(16 << 10)];
+        // A Python traceback ends with the innermost frame; the others start with it.
+        let mut lines: Vec<&str> = stderr.lines().collect();
+        if stderr.contains("Traceback") {
+            lines.reverse();
+        }
+        lines.into_iter().find_map(|line| {
+            self.analysis.codes.iter().find_map(|code| {
+                let (_, after) = line.rsplit_once(code.source()?.path.file_name()?.to_str()?)?;
+                let number: usize =
+                    regex!(r#"^(?:", line |: line |: | line |:)(\d+)"#).find(after)?.capture().parse().ok()?;
+                let offset: usize = code.text().split_inclusive('\n').take(number.checked_sub(1)?).map(str::len).sum();
+                Some(code.location(code.line_at(offset)))
+            })
+        })
+    }
+
+    /// Whether its code has a way to refuse something.
+    pub fn can_refuse(&self) -> bool {
+        let refusal = regex!(r#"\bexit\b[ (]*2\b|exitCode *= *2\b|return 2\b|["'](deny|block|ask)\\?["']"#);
+        self.analysis.codes.iter().any(|code| refusal.is_in(code.bare()))
+    }
+
+    pub fn is_guard(&self) -> bool {
+        (self.event.is_guard || self.event.is("UserPromptSubmit")) && self.can_refuse()
+    }
+
+    /// What follows when the hook cannot do its work.
+    pub fn consequence(&self) -> &'static str {
+        let blocks_all = self.runs().next().is_some()
+            && self.runs().all(|run| run.reading.decision == crate::protocol::reading::Decision::Block);
+        match () {
+            _ if blocks_all && self.event.is_about_a_tool() => "every matching call is blocked",
+            _ if blocks_all => "it blocks every time",
+            _ if self.is_guard() => "this guard lets everything through",
+            _ => "this hook does nothing",
+        }
+    }
+
+    /// Whether other people's machines use its file.
+    pub fn is_shared(&self) -> bool {
+        !matches!(self.hook.file.origin, Origin::Settings(Scope::Local | Scope::User))
+            && self.hook.plugin().is_none_or(|plugin| !plugin.is_installed)
+    }
+
+    /// A path inside the project or the plugin, as it should be written in a hook's command, without quotes.
+    pub fn anchored(&self, path: &Path) -> Option<String> {
+        let in_plugin = self.hook.plugin().and_then(|plugin| path.strip_prefix(&plugin.folders.root).ok());
+        let (anchor, rest) = match in_plugin {
+            Some(rest) => ("CLAUDE_PLUGIN_ROOT", rest),
+            None => ("CLAUDE_PROJECT_DIR", path.strip_prefix(&self.workspace.project).ok()?),
+        };
+        Some(format!("${{{anchor}}}/{}", paths::slashed(rest)))
+            .filter(|_| !paths::slashed(rest).contains(['"', '$', '`', '\\']))
+    }
+
+    /// The other active hooks that run the same script or command.
+    pub fn siblings(&self) -> impl Iterator<Item = &'a Hook> + use<'a, '_> {
+        let script = |hook: &'a Hook| self.workspace.analysis(hook).scripts().next().map(|(_, script)| &script.path);
+        let own = script(self.hook);
+        let is_same = move |other: &&'a Hook| {
+            other.handler().action == self.hook.handler().action || (own.is_some() && script(other) == own)
+        };
+        self.workspace.hooks.iter().filter(|other| other.id != self.hook.id && other.inactive.is_none()).filter(is_same)
+    }
+}

@@ -1,0 +1,134 @@
+//! `hookkit add`, and the installing that it shares with `init`.
+
+use std::sync::OnceLock;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::changes::{self, Consent};
+use super::terminal::{self, Bar};
+use super::{Exit, Here, replaying};
+use crate::diagnostic::Severity;
+use crate::doctor::{self, Laboratory, Selection};
+use crate::host::detect::Environment;
+use crate::host::git::Repository;
+use crate::install::{Destination, Runtime, binary};
+use crate::plan::Plan;
+use crate::plan::journal::Journal;
+use crate::recipes::{RECIPES, Recipe};
+use crate::report::{printable, text};
+use crate::workspace::{Disk, Scope, Workspace};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[arg(required = true, value_name = "ID", value_delimiter = ',', value_parser = recipe_parser())]
+    recipes: Vec<&'static Recipe>,
+    #[arg(long, default_value = "project")]
+    scope: Scope,
+    #[arg(long, default_value = "native")]
+    runtime: Runtime,
+    #[command(flatten)]
+    consent: Consent,
+    #[command(flatten)]
+    replaying: replaying::Options,
+}
+
+pub fn recipe_parser() -> impl TypedValueParser<Value = &'static Recipe> {
+    PossibleValuesParser::new(RECIPES.iter().map(|recipe| recipe.id))
+        .map(|id| Recipe::named(&id).expect("one of the possible values"))
+}
+
+pub struct Choice {
+    pub recipes: Vec<&'static Recipe>,
+    pub scope: Scope,
+    pub runtime: Runtime,
+}
+
+pub fn run(here: &Here, args: Args) -> Result<Exit> {
+    args.consent.require_a_way_to_ask()?;
+    let choice = Choice { recipes: args.recipes, scope: args.scope, runtime: args.runtime };
+    install(here, "add", &choice, detect(here), &args.consent, &args.replaying)
+}
+
+pub fn detect(here: &Here) -> Environment {
+    Environment::detect(&Workspace::load(&here.cwd, &here.host, Disk::default()).shells)
+}
+
+pub fn install(
+    here: &Here,
+    command: &str,
+    choice: &Choice,
+    environment: Environment,
+    consent: &Consent,
+    replaying: &replaying::Options,
+) -> Result<Exit> {
+    let destination = Destination::new(choice.scope, &here.cwd, &here.host)?;
+    changes::require_sound_settings(here, &destination)?;
+    let journal = Journal::of(&here.host)?;
+    let mut plan = Plan::default();
+    destination.add(&mut plan, &choice.recipes, choice.runtime, &environment)?;
+    let needs_copy = choice.runtime == Runtime::Native && !binary::is_current(&here.host);
+    if needs_copy {
+        plan.notes.push(format!(
+            "The hooks start a copy of hookkit, kept as {}.",
+            here.viewpoint().for_people(&binary::kept_path(&here.host)?)
+        ));
+    }
+    if choice.runtime != Runtime::Native {
+        plan.notes
+            .push("Script guards match patterns, so they catch less than the native ones, which parse.".to_owned());
+    }
+    if !consent.approves(here, &plan)? {
+        return Ok(Exit::Clean);
+    }
+    if needs_copy {
+        binary::keep(&here.host)?;
+    }
+    if !plan.is_empty() {
+        plan.apply(&journal, Some(destination.occasion(command)))?;
+    }
+    let ids: Vec<&str> = choice.recipes.iter().map(|recipe| recipe.id).collect();
+    let outcome = if plan.is_empty() { "Already installed" } else { "Installed" };
+    terminal::print(&format!(
+        "{outcome} ({} scope, {}): {}.\n\n",
+        choice.scope.name(),
+        choice.runtime.name(),
+        ids.join(", ")
+    ));
+    let exit = try_out(here, choice.scope, environment, replaying)?;
+    terminal::print(&printable(&next_steps(here, choice.scope, &plan)));
+    Ok(exit)
+}
+
+/// The doctor, on hookkit's own hooks in this scope.
+fn try_out(here: &Here, scope: Scope, environment: Environment, replaying: &replaying::Options) -> Result<Exit> {
+    let workspace = Workspace::load(&here.cwd, &here.host, Disk::default());
+    let selection = Selection { scope: Some(scope), recipes_only: true };
+    let sandbox = replaying.sandbox(&workspace, &selection.replayable(&workspace))?;
+    let laboratory = Laboratory {
+        sandbox: Some(&sandbox),
+        wait: replaying.wait,
+        progress: &Bar::new(),
+        environment: OnceLock::from(environment),
+    };
+    let report = doctor::diagnose(&workspace, selection, Some(&laboratory))?;
+    let options =
+        text::Options { viewpoint: &here.viewpoint(), verbose: false, command: "doctor", width: terminal::width() };
+    terminal::print(&text::results(&report, &options));
+    Ok(if report.count(Severity::Error) > 0 { Exit::Findings } else { Exit::Clean })
+}
+
+fn next_steps(here: &Here, scope: Scope, plan: &Plan) -> String {
+    let mut steps = String::new();
+    if plan.is_empty() {
+        return steps;
+    }
+    if scope == Scope::Project {
+        steps += "\nCommit these together. Without its script, a hook can block every call:\n";
+        steps.extend(plan.changes().map(|change| format!("  {}\n", here.viewpoint().for_people(&change.path))));
+    }
+    if scope != Scope::User && Repository::containing(&here.cwd).is_some_and(|repository| repository.root != here.cwd) {
+        steps += "\nThis is not the repository's root. Claude Code reads these hooks only when it is started in this folder.\n";
+    }
+    steps + "\n`hookkit doctor` checks all your hooks. `hookkit undo` takes this back.\n"
+}

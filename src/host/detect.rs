@@ -1,0 +1,160 @@
+//! What this machine has. A program counts as present only when it ran and answered:
+//! Windows ships a `python3` that opens the Store, and version managers leave shims that fail.
+
+use std::path::Path;
+use std::thread;
+
+use serde::Serialize;
+
+use super::hook_shell::HookShells;
+use super::process::Launch;
+use super::{Os, paths};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Program {
+    /// The words that start it, such as `py -3`.
+    pub command: Vec<String>,
+    pub version: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Environment {
+    pub os: Os,
+    pub os_name: String,
+    /// The shell that shell-form hooks really run in, described for people.
+    pub hook_shell: Option<String>,
+    pub bash: Option<Program>,
+    pub powershell: Option<Program>,
+    pub jq: Option<Program>,
+    pub python: Option<Program>,
+    pub node: Option<Program>,
+    pub git: Option<Program>,
+    pub claude: Option<Program>,
+    /// Names on `PATH` that did not answer.
+    pub unresponsive: Vec<String>,
+}
+
+/// One way to ask one program for its version.
+struct Question<'a> {
+    /// Tried in order.
+    commands: Vec<Vec<String>>,
+    args: &'a [&'a str],
+    /// Proof that the right program answered.
+    answer_holds: &'a str,
+}
+
+impl Question<'_> {
+    fn ask(&self) -> (Option<Program>, Vec<String>) {
+        // Not the project: a version manager's shim may run what it finds in the current folder.
+        let neutral = std::env::temp_dir();
+        let mut unresponsive = Vec::new();
+        for command in self.commands.iter().filter(|command| which::which(&command[0]).is_ok()) {
+            let args: Vec<&str> = command[1..].iter().map(String::as_str).chain(self.args.iter().copied()).collect();
+            let answer = Launch::query(&command[0], &args, &neutral).answer().unwrap_or_default();
+            match answer.lines().filter(|line| line.contains(self.answer_holds)).find_map(version_in) {
+                Some(version) => return (Some(Program { command: command.clone(), version }), unresponsive),
+                None => unresponsive.push(command[0].clone()),
+            }
+        }
+        (None, unresponsive)
+    }
+}
+
+fn version_in(line: &str) -> Option<String> {
+    let mut numbers = line.split(|c: char| !c.is_ascii_digit() && c != '.').map(|run| run.trim_matches('.'));
+    numbers.find(|run| run.contains('.')).map(str::to_owned)
+}
+
+impl Environment {
+    pub fn detect(shells: &HookShells) -> Environment {
+        let named = |lines: &[&str]| lines.iter().map(|line| line.split(' ').map(str::to_owned).collect()).collect();
+        let at = |path: Option<&Path>| path.map(|path| vec![paths::text(path)]).into_iter().collect();
+        let (bash, python) = match Os::CURRENT {
+            Os::Windows => (at(shells.posix.as_deref()), named(&["python", "py -3", "python3"])),
+            _ => (named(&["bash"]), named(&["python3", "python"])),
+        };
+        let powershell_args =
+            ["-NoProfile", "-NonInteractive", "-Command", "'PowerShell ' + $PSVersionTable.PSVersion"];
+        // Starting the engine takes half a second, and only Windows PowerShell needs that to tell its version.
+        let is_pwsh = shells.powershell.as_ref().and_then(|path| path.file_stem()).is_some_and(|name| name == "pwsh");
+        let powershell_args: &[&str] = if is_pwsh { &["--version"] } else { &powershell_args };
+        let questions = [
+            Question { commands: bash, args: &["--version"], answer_holds: "bash" },
+            Question { commands: at(shells.powershell.as_deref()), args: powershell_args, answer_holds: "PowerShell" },
+            Question { commands: named(&["jq"]), args: &["--version"], answer_holds: "jq" },
+            Question { commands: python, args: &["--version"], answer_holds: "Python 3" },
+            Question { commands: named(&["node"]), args: &["--version"], answer_holds: "v" },
+            Question { commands: named(&["git"]), args: &["--version"], answer_holds: "git version" },
+            Question { commands: named(&["claude"]), args: &["--version"], answer_holds: "Claude Code" },
+        ];
+        let mut unresponsive = Vec::new();
+        let [bash, powershell, jq, python, node, git, claude] = thread::scope(|scope| {
+            questions.each_ref().map(|question| scope.spawn(|| question.ask())).map(|asking| {
+                let (program, silent) = asking.join().unwrap_or_default();
+                unresponsive.extend(silent);
+                program
+            })
+        });
+        let hook_shell = match (Os::CURRENT, &bash, &powershell) {
+            (Os::Windows, Some(bash), _) => Some(format!("Git Bash {}", bash.version)),
+            (Os::Windows, None, Some(powershell)) => Some(format!("PowerShell {} (no Git Bash)", powershell.version)),
+            (Os::Windows, None, None) => None,
+            _ => describe_sh(),
+        };
+        let os_name = sysinfo::System::long_os_version().unwrap_or_else(|_| Os::CURRENT.to_string());
+        Environment {
+            os: Os::CURRENT,
+            os_name,
+            hook_shell,
+            bash,
+            powershell,
+            jq,
+            python,
+            node,
+            git,
+            claude,
+            unresponsive,
+        }
+    }
+
+    /// Each program with the name that people know it by.
+    pub fn programs(&self) -> [(&'static str, Option<&Program>); 7] {
+        [
+            ("Claude Code", self.claude.as_ref()),
+            ("git", self.git.as_ref()),
+            ("bash", self.bash.as_ref()),
+            ("jq", self.jq.as_ref()),
+            ("python", self.python.as_ref()),
+            ("node", self.node.as_ref()),
+            ("PowerShell", self.powershell.as_ref()),
+        ]
+    }
+}
+
+fn describe_sh() -> Option<String> {
+    let answer = Launch::query("/bin/sh", &["-c", r#"echo "sh:${BASH_VERSION-}""#], Path::new("/")).answer()?;
+    let flavour = match version_in(answer.lines().find_map(|line| line.strip_prefix("sh:"))?) {
+        Some(version) => format!("bash {version}"),
+        None => paths::real(Path::new("/bin/sh")).file_name()?.to_string_lossy().into_owned(),
+    };
+    Some(format!("/bin/sh ({flavour})"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::version_in;
+
+    #[test]
+    fn versions_are_found_in_each_programs_wording() {
+        for (line, version) in [
+            ("GNU bash, version 5.2.15(1)-release (x86_64-pc-linux-gnu)", "5.2.15"),
+            ("jq-1.6", "1.6"),
+            ("v20.20.2", "20.20.2"),
+            ("git version 2.47.1.windows.2", "2.47.1"),
+            ("2.1.358 (Claude Code)", "2.1.358"),
+        ] {
+            assert_eq!(version_in(line).as_deref(), Some(version));
+        }
+        assert_eq!(version_in("Python was not found; run without arguments."), None);
+    }
+}

@@ -1,0 +1,64 @@
+//! What can be learnt about a repository from its files, without starting git.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::paths;
+
+pub struct Repository {
+    pub root: PathBuf,
+    /// Holds this work tree's `HEAD` and index.
+    pub git_dir: PathBuf,
+    /// Holds objects, refs and configuration. It differs from `git_dir` in a linked work tree.
+    pub common_dir: PathBuf,
+}
+
+impl Repository {
+    pub fn containing(folder: &Path) -> Option<Repository> {
+        let root = folder.ancestors().find(|folder| folder.join(".git").exists())?;
+        let pointed_to = |base: &Path, file: &str, prefix: &str| {
+            let text = fs::read_to_string(base.join(file)).ok()?;
+            Some(paths::normalize(&base.join(text.strip_prefix(prefix)?.trim())))
+        };
+        let git_dir = pointed_to(root, ".git", "gitdir:").unwrap_or_else(|| root.join(".git"));
+        let common_dir = pointed_to(&git_dir, "commondir", "").unwrap_or_else(|| git_dir.clone());
+        Some(Repository { root: root.to_owned(), git_dir, common_dir })
+    }
+
+    /// Whether the repository's own rules ignore a file. The user's global rules do not travel with it, so they do not count.
+    pub fn ignores(&self, file: &Path) -> bool {
+        let mut folders: Vec<_> =
+            file.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.root)).collect();
+        folders.reverse();
+        let mut rules = vec![rules_in(&self.root, &self.common_dir.join("info/exclude"))];
+        // Git never looks inside an ignored folder, so each level is decided on the way down.
+        for (depth, folder) in folders.iter().enumerate() {
+            rules.push(rules_in(folder, &folder.join(".gitignore")));
+            let (entry, is_folder) = folders.get(depth + 1).map_or((file, false), |next| (next, true));
+            let nearest =
+                rules.iter().rev().map(|rules| rules.matched(entry, is_folder)).find(|found| !found.is_none());
+            if nearest.is_some_and(|found| found.is_ignore()) {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Whether the index names the file. Ignore rules do not apply to such a file.
+    pub fn tracks(&self, file: &Path) -> bool {
+        let Ok(relative) = file.strip_prefix(&self.root) else { return false };
+        let entry = format!("{}\0", paths::slashed(relative));
+        let index = fs::read(self.git_dir.join("index")).unwrap_or_default();
+        index.windows(entry.len()).any(|window| window == entry.as_bytes())
+    }
+}
+
+fn rules_in(base: &Path, file: &Path) -> Gitignore {
+    let mut builder = GitignoreBuilder::new(base);
+    if file.is_file() {
+        builder.add(file);
+    }
+    builder.build().unwrap_or_else(|_| Gitignore::empty())
+}

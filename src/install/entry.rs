@@ -1,0 +1,164 @@
+//! The settings entry of each form of a recipe, and how such an entry is recognised again.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::{Value, json};
+
+use super::binary;
+use crate::host::detect::{Environment, Program};
+use crate::host::{Host, paths};
+use crate::json::Pointer;
+use crate::protocol::handler::{Action, Handler};
+use crate::recipes::{Kind, RECIPES, Recipe};
+use crate::shell::program_name;
+use crate::workspace::Scope;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Runtime {
+    /// hookkit itself: the fastest and the most accurate
+    Native,
+    /// An editable bash script; its guards need jq
+    Bash,
+    /// An editable Python script
+    Python,
+    /// An editable PowerShell script
+    Powershell,
+}
+
+impl Runtime {
+    pub const ALL: [Runtime; 4] = [Runtime::Native, Runtime::Bash, Runtime::Python, Runtime::Powershell];
+
+    pub fn name(self) -> &'static str {
+        ["native", "bash", "python", "powershell"][self as usize]
+    }
+
+    /// The interpreter that detection proved to work, or what is missing. `None` for the native runtime.
+    pub fn interpreter(self, environment: &Environment, needs_jq: bool) -> Result<Option<&Program>, &'static str> {
+        match self {
+            Runtime::Native => Ok(None),
+            Runtime::Bash if needs_jq && environment.bash.is_some() && environment.jq.is_none() => Err("jq"),
+            Runtime::Bash => environment.bash.as_ref().map(Some).ok_or("bash"),
+            Runtime::Python => environment.python.as_ref().map(Some).ok_or("Python 3"),
+            Runtime::Powershell => environment.powershell.as_ref().map(Some).ok_or("PowerShell"),
+        }
+    }
+
+    /// What stands between the interpreter and the script.
+    fn options(self) -> &'static [&'static str] {
+        match self {
+            Runtime::Native | Runtime::Bash => &[],
+            // Otherwise a `json.py` beside the script would be imported in place of the standard one.
+            Runtime::Python => &["-I"],
+            Runtime::Powershell => &["-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-File"],
+        }
+    }
+
+    /// `.hookkit` keeps a script apart from the user's own of the same name, which tutorials make likely.
+    fn suffix(self) -> &'static str {
+        [".ps1", ".hookkit.sh", ".hookkit.py", ".hookkit.ps1"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Installed {
+    pub recipe: &'static Recipe,
+    pub runtime: Runtime,
+}
+
+fn project_path(file_name: &str) -> String {
+    format!("\"${{CLAUDE_PROJECT_DIR}}/.claude/hooks/{file_name}\"")
+}
+
+impl Installed {
+    /// Relative to the scope's `hooks` folder.
+    pub(super) fn file_name(self, scope: Scope) -> Option<String> {
+        let name = format!("{}{}", self.recipe.id, self.runtime.suffix());
+        match (self.runtime, scope) {
+            (Runtime::Native, Scope::Local | Scope::User) => None,
+            (_, Scope::Local) => Some(format!("local/{name}")),
+            _ => Some(name),
+        }
+    }
+
+    pub(super) fn handler(
+        self,
+        scope: Scope,
+        file: Option<&Path>,
+        host: &Host,
+        environment: &Environment,
+    ) -> Result<Value> {
+        let is_guard = self.recipe.manifest().kind == Kind::Guard;
+        let interpreter = self.runtime.interpreter(environment, is_guard).map_err(|missing| {
+            anyhow::anyhow!(
+                "the {} runtime needs {missing}, which did not answer here; install it, or use --runtime native",
+                self.runtime.name()
+            )
+        })?;
+        let mut words = interpreter.map(|program| program.command.clone()).unwrap_or_default();
+        words.extend(self.runtime.options().iter().map(|&option| option.to_owned()));
+        let mut handler = match (self.runtime, scope) {
+            // It is silent about failure on purpose: a teammate without hookkit must not be locked out.
+            (Runtime::Native, Scope::Project) => {
+                return Ok(
+                    json!({"type": "command", "command": format!(". {}", project_path(&format!("{}.ps1", self.recipe.id)))}),
+                );
+            }
+            (Runtime::Native, _) => {
+                let mut args = vec!["run", self.recipe.id];
+                args.extend(["--scope", "user"].into_iter().filter(|_| scope == Scope::User));
+                json!({"type": "command", "command": paths::text(&binary::kept_path(host)?), "args": args})
+            }
+            (_, Scope::User) => {
+                words.push(paths::slashed(file.context("a script has a file")?));
+                json!({"type": "command", "command": words[0], "args": words[1..]})
+            }
+            _ => {
+                // By name, because this machine's path means nothing on a teammate's.
+                words[0] = program_name(&words[0]).to_owned();
+                words.extend(self.file_name(scope).map(|name| project_path(&name)));
+                json!({"type": "command", "command": words.join(" ")})
+            }
+        };
+        // A guard whose interpreter or binary has gone must not let calls through unnoticed.
+        if is_guard {
+            handler["onFailure"] = "block".into();
+        }
+        Ok(handler)
+    }
+
+    pub fn recognise(action: &Action) -> Option<Installed> {
+        let path = match action {
+            Action::Exec { program, args } if program_name(program) == "hookkit" && args.first()? == "run" => {
+                return Some(Installed { recipe: Recipe::named(args.get(1)?)?, runtime: Runtime::Native });
+            }
+            Action::Exec { args, .. } => args.last()?.as_str(),
+            // Anything joined to it with an operator makes it the user's own.
+            Action::Shell { command, .. } if !command.contains([';', '|', '&', '\n', '`', '(']) => {
+                command.strip_suffix('"')?
+            }
+            _ => return None,
+        };
+        let (_, name) = path.rsplit_once('/')?;
+        let (recipe, suffix) = RECIPES.iter().find_map(|recipe| Some((recipe, name.strip_prefix(recipe.id)?)))?;
+        let runtime = Runtime::ALL.into_iter().find(|runtime| runtime.suffix() == suffix)?;
+        let is_launcher = || action.to_string() == format!(". {}", project_path(name));
+        (runtime != Runtime::Native || is_launcher()).then_some(Installed { recipe, runtime })
+    }
+}
+
+/// Whether an existing entry already starts what `handler` would. The rest of it is the user's to tune.
+pub(super) fn runs_the_same(action: &Action, handler: &Value) -> bool {
+    Handler::read(handler, Pointer::root()).is_ok_and(|wanted| wanted.action == *action)
+}
+
+/// Whether the command is an interpreter's bare name, hookkit's options for it and one quoted path, and nothing more.
+pub(super) fn is_plain_start(action: &Action) -> bool {
+    let text = action.to_string();
+    let Some((start, path)) = text.split_once(" \"") else { return false };
+    let is_interpreter = |name: &str| [".", "bash", "python", "python3", "py -3", "pwsh", "powershell"].contains(&name);
+    let starts = |it: Installed| {
+        start.strip_suffix(&it.runtime.options().join(" ")).is_some_and(|name| is_interpreter(name.trim_end()))
+    };
+    path.matches('"').count() == 1 && Installed::recognise(action).is_some_and(starts)
+}

@@ -1,0 +1,59 @@
+//! Regular expressions that are part of hookkit's own source.
+
+/// A regular expression that is compiled on first use.
+#[macro_export]
+macro_rules! regex {
+    ($pattern:expr) => {{
+        static REGEX: std::sync::LazyLock<$crate::pattern::Pattern> =
+            std::sync::LazyLock::new(|| $crate::pattern::Pattern::new($pattern));
+        &*REGEX
+    }};
+}
+
+use crate::host::source::Span;
+
+pub struct Pattern(regress::Regex);
+
+pub struct Found<'a> {
+    text: &'a str,
+    found: regress::Match,
+}
+
+impl Pattern {
+    /// JavaScript's syntax. `^` and `$` match at every line.
+    pub fn new(pattern: &str) -> Pattern {
+        Pattern(regress::Regex::with_flags(pattern, "m").unwrap_or_else(|error| panic!("{pattern}: {error}")))
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.0.find(text).is_some()
+    }
+
+    pub fn find<'a>(&self, text: &'a str) -> Option<Found<'a>> {
+        self.0.find(text).map(|found| Found { text, found })
+    }
+
+    pub fn find_all<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Found<'a>> {
+        self.0.find_iter(text).map(move |found| Found { text, found })
+    }
+}
+
+impl<'a> Found<'a> {
+    pub fn span(&self) -> Span {
+        self.found.range()
+    }
+
+    /// The first group that took part in the match, or the whole match.
+    pub fn capture_span(&self) -> Span {
+        self.found.captures.iter().flatten().next().cloned().unwrap_or(self.span())
+    }
+
+    pub fn capture(&self) -> &'a str {
+        &self.text[self.capture_span()]
+    }
+
+    /// Empty when the group took no part.
+    pub fn group(&self, index: usize) -> &'a str {
+        self.found.group(index).map_or("", |span| &self.text[span])
+    }
+}

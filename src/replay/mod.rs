@@ -1,0 +1,137 @@
+//! Sending synthetic events to hooks inside a sandbox, and reading the results as the client would.
+
+mod describe;
+pub mod fire;
+mod probe;
+mod sampler;
+mod stage;
+mod survey;
+pub mod symptom;
+mod triggers;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+use std::{env, thread};
+
+use anyhow::Result;
+
+use crate::host::paths;
+use crate::host::process::{Capture, Ending};
+use crate::protocol::handler::HandlerType;
+use crate::protocol::payload::Payload;
+use crate::protocol::reading::{Decision, Reading};
+use crate::sandbox::{Places, Sandbox};
+use crate::workspace::{Hook, Workspace};
+pub use probe::{Probe, Purpose};
+pub use sampler::samples;
+use stage::Stage;
+pub use survey::UNVOUCHED;
+
+/// One hook's answer to one probe.
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub probe: Probe,
+    pub payload: Payload,
+    pub capture: Capture,
+    pub reading: Reading,
+    /// The client would not have sent this, because of the hook's matcher or `if`. It shows what those keep out.
+    pub is_filtered: bool,
+    /// hookkit stopped waiting before the hook's own timeout.
+    pub is_cut_short: bool,
+    /// What the sandbox did that may have changed the result.
+    pub interference: Option<String>,
+}
+
+impl Run {
+    /// Whether it ended in anything but success or a deliberate exit 2.
+    pub fn failed(&self) -> bool {
+        !matches!(self.capture.ending, Ending::Exited(0 | 2))
+    }
+
+    /// Whether it could happen in a real session, and the sandbox did not spoil it.
+    pub fn is_telling(&self) -> bool {
+        !self.is_filtered && self.interference.is_none() && self.probe.purpose != Purpose::RelativePath
+    }
+
+    pub fn holds_back(&self) -> bool {
+        self.reading.objected || matches!(self.reading.decision, Decision::Ask | Decision::Block)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Replay {
+    pub runs: Vec<Run>,
+    /// Files that the hook changed in the sandbox.
+    pub written: Vec<PathBuf>,
+}
+
+pub struct Replayer<'a> {
+    pub workspace: &'a Workspace,
+    pub sandbox: &'a Sandbox,
+    /// How long to wait for a hook whose own timeout is longer.
+    pub wait: Duration,
+}
+
+/// Why a handler is never run here.
+pub fn why_not_replayed(hook: &Hook) -> Option<&'static str> {
+    match hook.handler().kind() {
+        HandlerType::Command => None,
+        HandlerType::Http => Some("no request is sent"),
+        HandlerType::McpTool => Some("no MCP server is started"),
+        HandlerType::Prompt | HandlerType::Agent => Some("nothing is sent to a model"),
+    }
+}
+
+/// The folders that a sandbox has to provide for these hooks.
+pub fn places(workspace: &Workspace) -> Places {
+    let host = &workspace.host;
+    // In a container the home may be unset, or the root, which cannot be overlaid.
+    let home = host.home.clone().filter(|home| home.parent().is_some() && home.is_dir());
+    let is_usable = |folder: &PathBuf| folder.is_dir() || home.as_ref().is_some_and(|home| folder.starts_with(home));
+    let mut program_folders: Vec<PathBuf> = env::split_paths(&workspace.variable("PATH").unwrap_or_default()).collect();
+    program_folders.extend(host.data_dir.iter().map(|folder| folder.join("bin")));
+    let scripts = workspace.hooks.iter().flat_map(|hook| workspace.analysis(hook).scripts());
+    let mut script_folders: Vec<PathBuf> =
+        scripts.filter_map(|(_, script)| script.path.parent().map(paths::real)).collect();
+    script_folders.extend(workspace.repository.iter().flat_map(|it| [it.root.clone(), it.common_dir.clone()]));
+    script_folders.sort();
+    script_folders.dedup();
+    Places {
+        project: workspace.project.clone(),
+        config_dir: host.config_dir.clone().filter(is_usable).unwrap_or_else(|| env::temp_dir().join("hookkit-claude")),
+        hook_folders: workspace.plugins.iter().map(|plugin| plugin.folders.root.clone()).collect(),
+        home,
+        program_folders,
+        script_folders,
+    }
+}
+
+impl Replayer<'_> {
+    /// Replays each hook in a sandbox of its own, as many at a time as there are cores. The results are in order.
+    pub fn survey(&self, hooks: &[&Hook], on_done: &(dyn Fn(&Hook) + Sync)) -> Result<Vec<Replay>> {
+        let next = AtomicUsize::new(0);
+        let work = || -> Result<Vec<(usize, Replay)>> {
+            let mut done = Vec::new();
+            loop {
+                let position = next.fetch_add(1, Ordering::Relaxed);
+                let Some(hook) = hooks.get(position) else { return Ok(done) };
+                let mut stage = Stage::open(self)?;
+                let runs = survey::examine(&mut stage, hook)?;
+                done.push((position, Replay { runs, written: stage.close()? }));
+                on_done(hook);
+            }
+        };
+        let workers = thread::available_parallelism().map_or(2, usize::from).max(2).min(hooks.len());
+        let shares = thread::scope(|scope| {
+            let running: Vec<_> = (0..workers).map(|_| scope.spawn(work)).collect();
+            running
+                .into_iter()
+                .map(|worker| worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect::<Result<Vec<_>>>()
+        })?;
+        let mut replays: Vec<_> = shares.into_iter().flatten().collect();
+        replays.sort_by_key(|(position, _)| *position);
+        Ok(replays.into_iter().map(|(_, replay)| replay).collect())
+    }
+}

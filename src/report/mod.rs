@@ -1,0 +1,169 @@
+//! Results as text for people and as JSON for programs. Secrets are masked in both.
+
+pub mod firing;
+pub mod json;
+pub mod rules;
+pub mod text;
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::diagnostic::{Finding, Location, Severity};
+use crate::host::detect::Environment;
+use crate::host::paths;
+use crate::install::Installed;
+use crate::protocol::handler::HandlerType;
+use crate::sandbox::{Sandbox, Tier};
+use crate::secrets;
+use crate::workspace::{Hook, Workspace};
+
+#[derive(Default)]
+pub struct Report {
+    /// `None` for `check`.
+    pub environment: Option<Environment>,
+    /// `None` when nothing was replayed.
+    pub isolation: Option<Isolation>,
+    pub findings: Vec<Finding>,
+    pub hooks: Vec<HookSummary>,
+}
+
+impl Report {
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
+    /// Adds the report on another path. The user's own settings come up in each, and are listed once.
+    pub fn absorb(&mut self, mut other: Report) {
+        let place = |location: &Location| (location.path.clone(), location.offset());
+        other.findings.retain(|new| {
+            !self.findings.iter().any(|old| old.rule == new.rule && place(&old.location) == place(&new.location))
+        });
+        other.hooks.retain(|new| !self.hooks.iter().any(|old| old.file == new.file && old.pointer == new.pointer));
+        self.findings.append(&mut other.findings);
+        self.hooks.append(&mut other.hooks);
+        self.environment = self.environment.take().or(other.environment);
+        self.isolation = self.isolation.take().or(other.isolation);
+    }
+}
+
+#[derive(Clone)]
+pub struct Isolation {
+    pub tier: Tier,
+    pub network: bool,
+    /// Why each stronger tier was not used.
+    pub refusals: Vec<String>,
+}
+
+impl Isolation {
+    pub fn of(sandbox: &Sandbox) -> Isolation {
+        Isolation { tier: sandbox.tier, network: sandbox.network, refusals: sandbox.refusals.clone() }
+    }
+
+    pub fn describe(&self) -> String {
+        let network = if self.network { "network allowed" } else { "no network" };
+        let refusals: String = self.refusals.iter().map(|refusal| format!(" ({refusal})")).collect();
+        format!("{}, {network}{refusals}", self.tier)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Ok,
+    Broken,
+    /// The sandbox or the wait may have changed what it did.
+    Inconclusive,
+    NotReplayed,
+}
+
+#[derive(Serialize)]
+pub struct HookSummary {
+    pub event: &'static str,
+    pub matcher: String,
+    #[serde(rename = "type")]
+    pub kind: HandlerType,
+    /// A recipe's id, a script's name, or the start of the command.
+    pub name: String,
+    pub command: String,
+    pub source: String,
+    #[serde(skip)]
+    pub file: PathBuf,
+    /// The handler's place in the file.
+    pub pointer: String,
+    pub status: Status,
+    pub note: String,
+    pub runs: usize,
+    pub median_ms: Option<u64>,
+    /// The probes that it blocked, asked about or objected to.
+    pub blocked: Vec<String>,
+    pub wrote: Vec<String>,
+}
+
+impl HookSummary {
+    /// Before any replay.
+    pub fn of(workspace: &Workspace, hook: &Hook) -> HookSummary {
+        let action = &hook.handler().action;
+        let script = || {
+            let (_, script) = workspace.analysis(hook).scripts().find(|(call, _)| call.is_in_entry)?;
+            Some(script.path.file_name()?.to_string_lossy().into_owned())
+        };
+        let name = Installed::recognise(action).map(|installed| installed.recipe.id.to_owned()).or_else(script);
+        HookSummary {
+            event: hook.event().name,
+            matcher: hook.registration.matcher.text.clone(),
+            kind: hook.handler().kind(),
+            name: name.unwrap_or_else(|| crate::diagnostic::abridged(&secrets::mask(&action.to_string()), 48)),
+            command: action.to_string(),
+            source: hook.file.origin.to_string(),
+            file: hook.file.path.clone(),
+            pointer: hook.registration.at.to_string(),
+            status: Status::NotReplayed,
+            note: String::new(),
+            runs: 0,
+            median_ms: None,
+            blocked: Vec::new(),
+            wrote: Vec::new(),
+        }
+    }
+
+    /// Such as `PreToolUse(Bash)`.
+    pub fn trigger(&self) -> String {
+        if self.matcher.is_empty() {
+            self.event.to_owned()
+        } else {
+            format!("{}({})", self.event, crate::diagnostic::abridged(&self.matcher, 50))
+        }
+    }
+}
+
+/// How paths are shown: from the folder that hookkit was started in.
+pub struct Viewpoint {
+    pub cwd: PathBuf,
+    pub home: Option<PathBuf>,
+}
+
+impl Viewpoint {
+    pub fn for_people(&self, path: &Path) -> String {
+        paths::short(path, &self.cwd, self.home.as_deref())
+    }
+
+    /// Programs do not expand `~`.
+    pub fn for_programs(&self, path: &Path) -> String {
+        paths::short(path, &self.cwd, None)
+    }
+}
+
+/// Whether a terminal would act on the character, or reorder the text around it, instead of showing it.
+fn is_unprintable(c: char) -> bool {
+    (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Other people's text, made safe for a terminal.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::new();
+    for c in secrets::mask(text).replace("\r\n", "\n").chars() {
+        if is_unprintable(c) { safe.extend(c.escape_default()) } else { safe.push(c) }
+    }
+    safe
+}

@@ -1,0 +1,179 @@
+//! The report for people.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use console::{StyledObject, style};
+
+use super::{HookSummary, Report, Status, Viewpoint, printable};
+use crate::diagnostic::{Finding, Severity, counted};
+use crate::host::detect::Environment;
+use crate::host::source::{Source, Span};
+use crate::secrets;
+
+pub struct Options<'a> {
+    pub viewpoint: &'a Viewpoint,
+    /// Whether advice is shown too.
+    pub verbose: bool,
+    /// "doctor" or "check", for naming the command that fixes.
+    pub command: &'a str,
+    pub width: usize,
+}
+
+pub fn render(report: &Report, options: &Options) -> String {
+    let separator = if report.environment.is_some() && report.isolation.is_none() { "\n" } else { "" };
+    report.environment.as_ref().map(environment).unwrap_or_default() + separator + &results(report, options)
+}
+
+/// Everything but the environment.
+pub fn results(report: &Report, options: &Options) -> String {
+    let isolation = report.isolation.as_ref().map(|isolation| row("Isolation", &isolation.describe()));
+    let mut sections =
+        vec![isolation.unwrap_or_default(), hooks(report), findings(report, options), summary(report, options)];
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
+}
+
+pub fn row(title: &str, text: &str) -> String {
+    format!("{} {}\n", style(format!("{title:<11}")).bold(), printable(text))
+}
+
+pub fn environment(environment: &Environment) -> String {
+    let programs = environment.programs();
+    let found: Vec<String> =
+        programs.iter().filter_map(|(name, program)| Some(format!("{name} {}", program.as_ref()?.version))).collect();
+    let missing: Vec<&str> = programs.iter().filter(|(_, program)| program.is_none()).map(|(name, _)| *name).collect();
+    let rows = [
+        ("System", environment.os_name.clone()),
+        ("Hook shell", environment.hook_shell.clone().unwrap_or_else(|| "none that works".to_owned())),
+        ("Found", found.join(", ")),
+        ("Not found", missing.join(", ")),
+        ("No answer", environment.unresponsive.join(", ")),
+    ];
+    rows.iter().filter(|(_, text)| !text.is_empty()).map(|(title, text)| row(title, text)).collect()
+}
+
+fn status(status: Status) -> StyledObject<&'static str> {
+    match status {
+        Status::Ok => style("ok          ").green(),
+        Status::Broken => style("broken      ").red().bold(),
+        Status::Inconclusive => style("inconclusive").yellow(),
+        Status::NotReplayed => style("not replayed").dim(),
+    }
+}
+
+/// The first few of a list, and how many more there are.
+pub fn some_of(items: &[String]) -> String {
+    const MAX_NAMED: usize = 4;
+    let more = if items.len() > MAX_NAMED { format!(" and {} more", items.len() - MAX_NAMED) } else { String::new() };
+    items[..items.len().min(MAX_NAMED)].join(", ") + &more
+}
+
+/// `check` has nothing to say about a hook beyond its findings.
+fn hooks(report: &Report) -> String {
+    let line = |hook: &HookSummary| {
+        let timing =
+            hook.median_ms.map(|median| format!(", {}, {median} ms", counted(hook.runs, "run"))).unwrap_or_default();
+        let (name, trigger) = (printable(&hook.name), printable(&hook.trigger()));
+        let heading = format!(
+            "{} {} {trigger} {}\n",
+            status(hook.status),
+            style(name).bold(),
+            style(format!("[{}{timing}]", printable(&hook.source))).dim()
+        );
+        let wrote = (!hook.wrote.is_empty()).then(|| format!("tried to write {}", some_of(&hook.wrote)));
+        let details = [Some(hook.note.clone()), wrote].into_iter().flatten().filter(|detail| !detail.is_empty());
+        details.fold(heading, |text, detail| format!("{text}{:13}{}\n", "", printable(&detail)))
+    };
+    report.hooks.iter().filter(|_| report.environment.is_some()).map(line).collect()
+}
+
+pub fn findings(report: &Report, options: &Options) -> String {
+    let shown = report.findings.iter().filter(|finding| options.verbose || finding.severity > Severity::Info);
+    shown.map(|it| finding(it, options)).collect::<Vec<_>>().join("\n")
+}
+
+fn finding(finding: &Finding, options: &Options) -> String {
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Info => Level::INFO,
+    };
+    let path = printable(&options.viewpoint.for_people(&finding.location.path));
+    let label = finding.label.as_deref().map(printable);
+    let mut group = Group::with_title(level.primary_title(printable(&finding.message)).id(finding.rule));
+    let mut notes = Vec::new();
+    match &finding.location.excerpt {
+        Some((source, span)) => {
+            let (line, span_in_line) = excerpt(source, span);
+            let snippet = Snippet::source(line).line_start(source.position(span.start).0).path(path);
+            group = group.element(snippet.annotation(AnnotationKind::Primary.span(span_in_line).label(label)));
+        }
+        None => {
+            group = group.element(Origin::path(path));
+            notes.extend(label.map(|label| ("cause", label)));
+        }
+    }
+    let flags = finding.fix.as_ref().map(|fix| if fix.is_safe { "--fix" } else { "--fix --unsafe-fixes" });
+    let command = flags
+        .filter(|_| finding.severity > Severity::Info)
+        .map(|flags| format!(" (hookkit {} {flags})", options.command));
+    notes.extend(finding.evidence.as_deref().map(|evidence| ("replayed", printable(evidence))));
+    notes.extend(finding.advice.as_deref().map(|advice| ("fix", printable(advice) + &command.unwrap_or_default())));
+    let group = group.elements(notes.into_iter().map(|(name, text)| Level::NOTE.with_name(name).message(text)));
+    let renderer = if console::colors_enabled() { Renderer::styled() } else { Renderer::plain() };
+    renderer.term_width(options.width).render(&[group]) + "\n"
+}
+
+/// The line on which a span starts, and the span's part of it. Every replacement keeps the length.
+fn excerpt(source: &Source, span: &Span) -> (String, Span) {
+    let text = &source.text;
+    let at = text.floor_char_boundary(span.start);
+    let start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+    let line = secrets::mask(text[start..].lines().next().unwrap_or_default());
+    let line: String =
+        line.chars().map(|c| if super::is_unprintable(c) { "?".repeat(c.len_utf8()) } else { c.to_string() }).collect();
+    let within = |offset: usize| line.floor_char_boundary(offset - start);
+    let span = within(at)..within(span.end.max(at));
+    (line, span)
+}
+
+fn summary(report: &Report, options: &Options) -> String {
+    let with = |status: Status| report.hooks.iter().filter(|hook| hook.status == status).count();
+    let statuses = [
+        (Status::Ok, "ok"),
+        (Status::Broken, "broken"),
+        (Status::Inconclusive, "inconclusive"),
+        (Status::NotReplayed, "not replayed"),
+    ];
+    let tallies: Vec<String> = statuses
+        .iter()
+        .filter(|(status, _)| with(*status) > 0)
+        .map(|(status, name)| format!("{} {name}", with(*status)))
+        .collect();
+    let mut sentences = vec![match (report.hooks.len(), &report.environment) {
+        (0, _) => "No hooks found.".to_owned(),
+        (count, Some(_)) => format!("{}: {}.", counted(count, "hook"), tallies.join(", ")),
+        (count, None) => format!("Checked {}.", counted(count, "hook")),
+    }];
+    sentences.push(match (report.count(Severity::Error), report.count(Severity::Warning)) {
+        (0, 0) if report.hooks.is_empty() => "`hookkit init` installs some.".to_owned(),
+        (0, 0) => style("No problems.").green().to_string(),
+        (errors, warnings) => {
+            style(format!("{}, {}.", counted(errors, "error"), counted(warnings, "warning"))).bold().to_string()
+        }
+    });
+    let hints = report.count(Severity::Info);
+    sentences.extend((hints > 0 && !options.verbose).then(|| format!("-v shows {}.", counted(hints, "hint"))));
+    sentences.join(" ") + "\n"
+}
+
+/// A unified diff, coloured.
+pub fn diff(diff: &str) -> String {
+    let line = |line: &str| match line.as_bytes() {
+        [b'+', b'+', b'+', b' ', ..] | [b'-', b'-', b'-', b' ', ..] => style(line).bold().to_string(),
+        [b'+', ..] => style(line).green().to_string(),
+        [b'-', ..] => style(line).red().to_string(),
+        [b'@', ..] => style(line).cyan().to_string(),
+        _ => line.to_owned(),
+    };
+    printable(diff).lines().map(|it| line(it) + "\n").collect()
+}
