@@ -7,7 +7,9 @@ use crate::config::{Config, Problem};
 use crate::diagnostic::{Finding, Location, Severity};
 use crate::host::detect::Environment;
 use crate::host::paths;
+use crate::install::Installed;
 use crate::protocol::event::Event;
+use crate::protocol::reading::Decision;
 use crate::regex;
 use crate::replay::{Purpose, Replay, Run};
 use crate::workspace::code::{Analysis, Code};
@@ -124,14 +126,49 @@ impl<'a> Subject<'a> {
         self.analysis.codes.iter().any(|code| refusal.is_in(code.bare()))
     }
 
+    /// Whether its answer can depend on more than the payload, such as files or the branch.
+    pub fn looks_around(&self) -> bool {
+        let in_text = regex!(
+            r#"exists|isfile|is_file|is_dir|statSync|readFileSync\((?!0)|open\((?!0)|read_text|glob\(|listdir|readdir|subprocess|child_process|os\.system|transcript|fetch\(|urllib|requests\."#
+        );
+        let only_handles_text = regex!(
+            r"^(jq|e?grep|cat|echo|printf|sed|awk|tr|cut|head|tail|basename|dirname|set|exit|return|read|local|export|true|false|:|\[\[?|test|break|continue|shift|command|declare|readonly)$"
+        );
+        let is_elsewhere = |call: &crate::workspace::code::Call| {
+            let name = call.program.text.as_str();
+            let is_followed = call.script.as_ref().is_some_and(|script| script.code.is_some())
+                || crate::shell::interpreter::Language::of_program(name).is_some() && call.script.is_none();
+            let is_function =
+                self.analysis.codes.iter().any(|code| code.script().functions.iter().any(|function| function == name));
+            !is_followed && !is_function && !only_handles_text.is_in(name)
+        };
+        let tests_files = |code: &Code| {
+            if code.language.dialect().is_some() {
+                regex!(r"(\[|test) +(! +)?-[edfsr] ").is_in(code.bare())
+            } else {
+                in_text.is_in(code.bare())
+            }
+        };
+        self.analysis.calls.iter().any(is_elsewhere) || self.analysis.codes.iter().any(tests_files)
+    }
+
+    /// Whether an error on stderr is the hook's own, and not one that it passes on from a test run or a linter.
+    pub fn is_own_error(&self, stderr: &str, line: &str) -> bool {
+        let from_its_start = regex!(r"^(/bin/)?(sh|bash|dash): |^\S*python[\d.]*: can't open").is_in(line);
+        from_its_start || self.place_of_error(stderr).is_some()
+    }
+
+    pub fn is_recipe(&self) -> bool {
+        Installed::recognise(&self.hook.handler().action).is_some()
+    }
+
     pub fn is_guard(&self) -> bool {
         (self.event.is_guard || self.event.is("UserPromptSubmit")) && self.can_refuse()
     }
 
     /// What follows when the hook cannot do its work.
     pub fn consequence(&self) -> &'static str {
-        let blocks_all = self.runs().next().is_some()
-            && self.runs().all(|run| run.reading.decision == crate::protocol::reading::Decision::Block);
+        let blocks_all = self.runs().next().is_some() && self.runs().all(|run| run.reading.decision == Decision::Block);
         match () {
             _ if blocks_all && self.event.is_about_a_tool() => "every matching call is blocked",
             _ if blocks_all => "it blocks every time",

@@ -44,7 +44,9 @@ impl Outcome {
         let mut reasons: Vec<String> = objections.iter().map(|reading| reason_or_default(reading)).collect();
         if !objections.is_empty() || outcome.decision == Decision::Defer {
             outcome.updated_input = None;
-        } else if let Some(missing) = outcome.missing_input_field(payload) {
+        } else if let Some(missing) =
+            outcome.updated_input.as_ref().and_then(|input| missing_input_field(payload, input))
+        {
             reasons.push(format!("The rewritten input lacks the required parameter `{missing}`"));
             (outcome.decision, outcome.updated_input) = (outcome.decision.max(Decision::Block), None);
         }
@@ -63,15 +65,12 @@ impl Outcome {
         }
         outcome
     }
+}
 
-    fn missing_input_field(&self, payload: &Payload) -> Option<&'static str> {
-        let input = self.updated_input.as_ref()?;
-        tool::named(payload.tool_name())?
-            .required
-            .iter()
-            .copied()
-            .find(|field| !input[field].is_string() && !input[field].is_array())
-    }
+/// A field that the tool needs and that a rewritten input lacks, for which the client refuses the call.
+pub fn missing_input_field(payload: &Payload, input: &Value) -> Option<&'static str> {
+    let mut required = tool::named(payload.tool_name())?.required.iter().copied();
+    required.find(|field| !input[field].is_string() && !input[field].is_array())
 }
 
 fn reason_or_default(reading: &Reading) -> String {

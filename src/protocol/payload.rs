@@ -157,3 +157,21 @@ fn sample_path(text: &str, session: &Session) -> Option<String> {
     };
     Some(paths::text(&folder) + &rest.replace('/', MAIN_SEPARATOR_STR))
 }
+
+/// Every top-level field that the event's payload can have.
+pub fn field_names(event: &'static Event) -> Vec<String> {
+    const SOMETIMES: [&str; 9] = [
+        "agent_id",
+        "agent_type",
+        "prompt_id",
+        "permission_mode",
+        "effort",
+        "model",
+        "context_window",
+        "mcp_server",
+        "title",
+    ];
+    let session = Session { id: String::new(), project: PathBuf::new(), home: None, config_dir: PathBuf::new() };
+    let payload = Payload::new(event, &session, &Object::new());
+    payload.fields.as_object().into_iter().flat_map(Object::keys).cloned().chain(SOMETIMES.map(str::to_owned)).collect()
+}

@@ -39,6 +39,8 @@ pub struct Probe {
     pub subject: String,
     /// The command, the path from the project, or the prompt. Empty where the event has none.
     pub operand: String,
+    /// The text from the hook's code that it was made from, if any.
+    pub trigger: String,
     /// The payload fields that differ from an ordinary occurrence of the event.
     pub given: Object,
 }
@@ -57,7 +59,13 @@ impl Probe {
         };
         let input = |field: &str| text(given.get("tool_input")?.get(field));
         let operand = input("command").or_else(|| input("file_path")).or_else(|| text(given.get("prompt")));
-        Probe { purpose, subject: subject.unwrap_or_default(), operand: operand.unwrap_or_default(), given }
+        Probe {
+            purpose,
+            subject: subject.unwrap_or_default(),
+            operand: operand.unwrap_or_default(),
+            trigger: String::new(),
+            given,
+        }
     }
 
     /// An occurrence with this value for the matcher, and nothing else unusual.
@@ -68,7 +76,13 @@ impl Probe {
             Subject::Choice(field, _) | Subject::Name(field) => json!({field: subject}),
             Subject::FileName => json!({"file_path": paths::text(&project.join(subject))}),
         };
-        Probe { purpose: Purpose::Ordinary, subject: subject.to_owned(), operand: String::new(), given: object(given) }
+        Probe {
+            purpose: Purpose::Ordinary,
+            subject: subject.to_owned(),
+            operand: String::new(),
+            trigger: String::new(),
+            given: object(given),
+        }
     }
 
     pub fn command(purpose: Purpose, event: &Event, tool: &str, command: &str) -> Probe {
@@ -94,6 +108,7 @@ impl Probe {
             purpose,
             subject: tool.to_owned(),
             operand: file.to_owned(),
+            trigger: String::new(),
             given: object(json!({"tool_name": tool, "tool_input": input})),
         }
     }

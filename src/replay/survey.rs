@@ -244,7 +244,11 @@ impl Survey<'_, '_> {
             let command = shell.filter(|_| !is_plainly_a_path).map(|tool| self.command(purpose, tool, text));
             let file = editor.map(|tool| self.file(purpose, tool, path.as_deref().unwrap_or(SAMPLE_FILE), text));
             let prompt = self.event.is("UserPromptSubmit").then(|| Probe::prompt(purpose, self.event, text));
-            [command, file, prompt].into_iter().flatten().collect::<Vec<_>>()
+            [command, file, prompt]
+                .into_iter()
+                .flatten()
+                .map(|probe| Probe { trigger: text.clone(), ..probe })
+                .collect::<Vec<_>>()
         };
         let derived: Vec<Probe> = triggers::of(analysis).iter().flat_map(probes_for).take(MAX_TRIGGERS).collect();
         for probe in derived {

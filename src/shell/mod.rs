@@ -1,6 +1,7 @@
 //! Bash and PowerShell, parsed into one flat form: the simple commands in the order in which they run.
 
 mod bash;
+mod input;
 pub mod interpreter;
 mod powershell;
 pub mod quote;

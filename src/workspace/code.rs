@@ -41,10 +41,11 @@ pub enum Home {
         at: PointerBuf,
         text: String,
     },
-    /// An argument in other code, as of `bash -c`.
+    /// An argument in other code, as of `bash -c`, or a here-document that an interpreter is given.
     Argument {
         location: Location,
         text: String,
+        is_on_stdin: bool,
     },
 }
 
@@ -124,8 +125,8 @@ pub struct Call {
     /// Whether it is written in the hook's entry, not in a script.
     pub is_in_entry: bool,
     pub program: Operand,
-    /// How many words follow the script, or the program when there is none.
-    pub argument_count: usize,
+    /// The words after the script, or after the program when there is none.
+    pub arguments: Vec<String>,
     /// The file that it runs: an interpreter's script, or the program itself when that is a path.
     pub script: Option<ScriptUse>,
 }
@@ -163,6 +164,18 @@ pub enum Start {
     Sourced,
 }
 
+impl ScriptUse {
+    /// Whether it is in a folder that a build or an install fills, and that a checkout lacks.
+    pub fn is_generated(&self) -> bool {
+        const FOLDERS: [&str; 6] = ["node_modules", ".venv", "venv", "target", "dist", "build"];
+        Path::new(&self.operand.text)
+            .components()
+            .rev()
+            .take(4)
+            .any(|part| FOLDERS.iter().any(|name| part.as_os_str() == *name))
+    }
+}
+
 impl Analysis {
     pub fn locate(&self, operand: &Operand) -> Location {
         match &operand.place {
@@ -194,6 +207,47 @@ impl Analysis {
             Place::InCode(code, span) => self.codes[*code].edit(span.clone(), new),
             Place::InEntry(file, at) => file.edit(Edit::Replace(at.clone(), new.into())).into_iter().collect(),
         }
+    }
+
+    /// The same for a path, which gets quotes where a shell will read it.
+    pub fn replace_path(&self, operand: &Operand, path: &str) -> Vec<FileEdit> {
+        self.replace(
+            operand,
+            &if matches!(operand.place, Place::InCode(..)) { format!("\"{path}\"") } else { path.to_owned() },
+        )
+    }
+
+    /// Whether the code makes sure that the program or script is there before it starts it, or has another to try.
+    pub fn is_optional(&self, call: &Call) -> bool {
+        let Some((position, _)) = call.within else { return false };
+        let target = call.script.as_ref().map_or(&call.program, |script| &script.operand);
+        let is_test = |other: &&Call| {
+            matches!(other.program.text.as_str(), "[" | "[[" | "test" | "command" | "which" | "type" | "hash")
+        };
+        let is_tested = self
+            .calls
+            .iter()
+            .filter(is_test)
+            .any(|test| test.arguments.iter().any(|word| *word == target.text || *word == call.program.text));
+        let after = self
+            .command(call)
+            .filter(|command| command.place.has_fallback)
+            .map(|command| &self.codes[position].text()[command.span.end..]);
+        let is_real_fallback = |after: &str| {
+            crate::regex!(r"^[^\n;]*?\|\|\s*(?!true|:|exit|echo|return|\{|\s)")
+                .is_in(after.lines().next().unwrap_or_default())
+        };
+        let asks_version = |other: &Call| other.program.text == call.program.text && other.arguments == ["--version"];
+        is_tested || after.is_some_and(is_real_fallback) || self.calls.iter().any(asks_version)
+    }
+
+    /// Whether anything in it seems to read stdin.
+    pub fn reads_stdin(&self) -> bool {
+        let in_text = |code: &Code| {
+            crate::regex!(r"(?i:stdin)|Sync\(0|open\(0|\bread +-|\bread +\w+ *$|fileinput|<>|ARGF|\$input\b")
+                .is_in(code.bare())
+        };
+        self.commands().any(|(_, command)| command.drains_stdin()) || self.codes.iter().any(in_text)
     }
 
     /// The word as it is written.

@@ -9,8 +9,9 @@ pub mod literals;
 mod plugins;
 mod resolve;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -122,6 +123,11 @@ impl Hook {
         })
     }
 
+    /// Its `timeout`, or what it does when it has none.
+    pub fn timeout_location(&self) -> Location {
+        if self.handler().timeout.is_some() { self.field_location("timeout") } else { self.location() }
+    }
+
     pub fn matcher_at(&self) -> PointerBuf {
         self.registration.group_at().with_trailing_token("matcher")
     }
@@ -152,6 +158,7 @@ pub struct Workspace {
     /// It is one file out of context, so what lies around it says nothing.
     pub is_lone_file: bool,
     scripts: ScriptCache,
+    programs: Mutex<HashMap<String, bool>>,
 }
 
 impl Workspace {
@@ -199,6 +206,7 @@ impl Workspace {
             env: env.map(|(name, value)| (name.clone(), as_text(value))).collect(),
             shells: HookShells::find(host, git_bash),
             scripts: ScriptCache::default(),
+            programs: Mutex::default(),
             plugins: Vec::new(),
             is_lone_file: false,
             disk,
@@ -215,6 +223,14 @@ impl Workspace {
     /// A variable as hooks would inherit it.
     pub fn variable(&self, name: &str) -> Option<String> {
         self.env.iter().rfind(|(set, _)| set == name).map(|(_, value)| value.clone()).or_else(|| host::var(name))
+    }
+
+    /// Whether a program of this name is on the `PATH` that hooks get. Nothing is run.
+    pub fn finds_program(&self, name: &str) -> bool {
+        let mut known = self.programs.lock().expect("no holder panics");
+        *known
+            .entry(name.to_owned())
+            .or_insert_with(|| which::which_in(name, self.variable("PATH"), &self.project).is_ok())
     }
 
     pub fn short(&self, path: &Path) -> String {

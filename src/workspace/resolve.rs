@@ -224,7 +224,7 @@ impl Resolver<'_> {
             within,
             is_in_entry: state.is_in_entry,
             program: program.clone(),
-            argument_count: words.len() - 1,
+            arguments: texts[1..].iter().map(|&text| text.to_owned()).collect(),
             script: None,
         });
         let used = match interpreter::input_of(texts) {
@@ -257,7 +257,7 @@ impl Resolver<'_> {
         };
         let script = used.and_then(|(file, start)| self.script_use(file, start, outer_language, stdin_replaced, state));
         let last_used = used.and_then(|(file, _)| words.iter().position(|word| std::ptr::eq(word, file)));
-        self.analysis.calls[position].argument_count -= last_used.unwrap_or(0);
+        self.analysis.calls[position].arguments.drain(..last_used.unwrap_or(0));
         self.analysis.calls[position].script = script;
     }
 
@@ -279,7 +279,9 @@ impl Resolver<'_> {
     ) {
         let text = written.unwrap_or_else(|| argument.text.clone());
         let parsed = Parsed::new(&text, language);
-        let home = Home::Argument { location: self.analysis.locate(argument), text };
+        // A here-document is no word, so it has no text of its own.
+        let home =
+            Home::Argument { location: self.analysis.locate(argument), text, is_on_stdin: argument.text.is_empty() };
         if self.analysis.codes.len() < MAX_CODES {
             self.enter(Code { language, home, parsed, stdin_replaced }, state.clone());
         }

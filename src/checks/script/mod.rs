@@ -1,1 +1,29 @@
-super::rules![];
+//! Rules that read a hook's command and the scripts behind it.
+
+super::rules![
+    unknown_variable,
+    exec_form,
+    unexpanded_path,
+    unquoted_path,
+    missing_script,
+    relative_path,
+    script_encoding,
+    not_executable,
+    bad_shebang,
+    wrong_interpreter,
+    bashism,
+    shell_syntax,
+    stdin_by_path,
+    output_by_path,
+    stdin_read_twice,
+    stdin_not_read,
+    unknown_payload_field,
+    echo_mangles_json,
+    jq_quoted_output,
+    lost_exit_code,
+    errexit_hides_status,
+    needs_terminal,
+    env_not_persisted,
+    unfinished_work,
+    script_not_committed,
+];
