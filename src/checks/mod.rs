@@ -85,7 +85,7 @@ pub fn run(context: &Context) -> Vec<Finding> {
         }
     }
     for &hook in &context.hooks {
-        let subject = Subject::new(context, hook);
+        let mut subject = Subject::new(context, hook);
         let mut is_explained =
             findings.iter().any(|finding| finding.severity == Severity::Error && finding.hooks.contains(&hook.id));
         for rule in Rule::all() {
@@ -97,6 +97,11 @@ pub fn run(context: &Context) -> Vec<Finding> {
                 _ => continue,
             };
             is_explained |= finding.as_ref().is_some_and(|finding| finding.severity >= explains);
+            if let Some(evidence) =
+                finding.as_ref().and_then(|finding| finding.evidence.as_ref()).filter(|_| !is_explained)
+            {
+                subject.explained = subject.runs().find(|run| run.describe() == *evidence).map(|run| run.probe.purpose);
+            }
             findings.extend(finding.map(|finding| Finding { hooks: vec![hook.id], ..named(rule, finding) }));
         }
     }

@@ -43,18 +43,29 @@ pub struct Subject<'a> {
     pub analysis: &'a Analysis,
     /// Every run, even those that prove nothing. Most rules want [`Subject::runs`].
     pub all_runs: &'a [Run],
+    /// The kind of probe whose failure a warning has already accounted for.
+    pub explained: Option<Purpose>,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(context: &'a Context<'a>, hook: &'a Hook) -> Subject<'a> {
         let all_runs = context.replays.get(&hook.id).map_or(&[][..], |replay| &replay.runs);
         let workspace = context.workspace;
-        Subject { context, workspace, hook, event: hook.event(), analysis: workspace.analysis(hook), all_runs }
+        Subject {
+            context,
+            workspace,
+            hook,
+            event: hook.event(),
+            analysis: workspace.analysis(hook),
+            all_runs,
+            explained: None,
+        }
     }
 
     /// The runs that could happen in a real session, and that the sandbox did not spoil.
     pub fn runs(&self) -> impl Iterator<Item = &'a Run> + use<'a> {
-        self.all_runs.iter().filter(|run| run.is_telling())
+        let explained = self.explained;
+        self.all_runs.iter().filter(move |run| run.is_telling() && Some(run.probe.purpose) != explained)
     }
 
     pub fn runs_for(&self, purpose: Purpose) -> impl Iterator<Item = &'a Run> + use<'a> {

@@ -44,13 +44,15 @@ struct Question<'a> {
 }
 
 impl Question<'_> {
-    fn ask(&self) -> (Option<Program>, Vec<String>) {
-        // Not the project: a version manager's shim may run what it finds in the current folder.
-        let neutral = std::env::temp_dir();
+    /// `scratch` takes the caches that a program may leave.
+    fn ask(&self, scratch: &Path) -> (Option<Program>, Vec<String>) {
+        let env: Vec<_> = ["TMPDIR", "XDG_CACHE_HOME"].map(|name| (name.to_owned(), Some(paths::text(scratch)))).into();
         let mut unresponsive = Vec::new();
         for command in self.commands.iter().filter(|command| which::which(&command[0]).is_ok()) {
             let args: Vec<&str> = command[1..].iter().map(String::as_str).chain(self.args.iter().copied()).collect();
-            let answer = Launch::query(&command[0], &args, &neutral).answer().unwrap_or_default();
+            // Not in the project: a version manager's shim may run what it finds in the current folder.
+            let answer =
+                Launch { env: env.clone(), ..Launch::query(&command[0], &args, scratch) }.answer().unwrap_or_default();
             match answer.lines().filter(|line| line.contains(self.answer_holds)).find_map(version_in) {
                 Some(version) => return (Some(Program { command: command.clone(), version }), unresponsive),
                 None => unresponsive.push(command[0].clone()),
@@ -88,8 +90,10 @@ impl Environment {
             Question { commands: named(&["claude"]), args: &["--version"], answer_holds: "Claude Code" },
         ];
         let mut unresponsive = Vec::new();
+        let scratch = tempfile::tempdir();
+        let folder = scratch.as_ref().map_or_else(|_| std::env::temp_dir(), |scratch| scratch.path().to_owned());
         let [bash, powershell, jq, python, node, git, claude] = thread::scope(|scope| {
-            questions.each_ref().map(|question| scope.spawn(|| question.ask())).map(|asking| {
+            questions.each_ref().map(|question| scope.spawn(|| question.ask(&folder))).map(|asking| {
                 let (program, silent) = asking.join().unwrap_or_default();
                 unresponsive.extend(silent);
                 program

@@ -233,9 +233,9 @@ fn describe_failure(capture: &Capture, output: &Output) -> String {
         (Ending::NotStarted(why), _) => format!("cannot start {why}"),
         (Ending::OutOfTime(_), _) => "timed out".to_owned(),
         (Ending::Flooded, _) => "wrote output without end".to_owned(),
+        (_, Output::Invalid(answer, _)) => format!("its output does not fit the schema: {answer} {stderr}"),
         (Ending::Exited(1..), _) | (Ending::Signalled, _) if !stderr.is_empty() => stderr.to_owned(),
         (_, Output::Unparsable(error)) => format!("its output is not valid JSON: {}", error.message),
-        (_, Output::Invalid(..)) => "its JSON output does not fit the schema".to_owned(),
         (_, Output::ForAnotherEvent(_)) => "its output names another event".to_owned(),
         _ => "failed with no message".to_owned(),
     }

@@ -9,6 +9,7 @@ mod survey;
 pub mod symptom;
 mod triggers;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -95,6 +96,15 @@ pub fn places(workspace: &Workspace) -> Places {
     let mut script_folders: Vec<PathBuf> =
         scripts.filter_map(|(_, script)| script.path.parent().map(paths::real)).collect();
     script_folders.extend(workspace.repository.iter().flat_map(|it| [it.root.clone(), it.common_dir.clone()]));
+    // An entry on PATH may be only a link to the program.
+    let names: BTreeSet<&str> = workspace
+        .hooks
+        .iter()
+        .flat_map(|hook| &workspace.analysis(hook).calls)
+        .map(|call| call.program.text.as_str())
+        .collect();
+    let programs = names.into_iter().filter_map(|name| workspace.find_program(name));
+    script_folders.extend(programs.filter_map(|program| Some(paths::real(&program).parent()?.to_owned())));
     script_folders.sort();
     script_folders.dedup();
     Places {

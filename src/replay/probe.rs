@@ -133,7 +133,11 @@ impl Probe {
 
     /// Such as `Bash "git status"`.
     pub fn describe(&self, event: &Event) -> String {
-        let subject = if self.subject.is_empty() { event.name } else { &self.subject };
+        let subject = match self.subject.as_str() {
+            "" => event.name.to_owned(),
+            tool if event.is_about_a_tool() => tool.to_owned(),
+            other => format!("{event} ({other})"),
+        };
         let operand = if self.operand.is_empty() {
             String::new()
         } else {

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::stage::Stage;
 use super::triggers::{self, Trigger};
-use super::{Probe, Purpose, Run, sampler};
+use super::{Probe, Purpose, Replayer, Run, sampler};
 use crate::host::Os;
 use crate::host::process::Ending;
 use crate::install::{self, Installed};
@@ -48,8 +48,10 @@ pub const UNVOUCHED: &str = "./unknown-program";
 const PASSES_EVERY_IF: &str = "./unknown-program \"$ARGUMENT\"";
 
 pub fn examine(stage: &mut Stage, hook: &Hook) -> Result<Vec<Run>> {
-    let project = stage.replayer.workspace.project.clone();
-    let mut survey = Survey { stage, hook, event: hook.event(), project: &project, runs: Vec::new() };
+    let Replayer { workspace, sandbox, .. } = *stage.replayer;
+    let is_exposed = (sandbox.tier == Tier::ScratchCopy || sandbox.network) && !install::is_unedited(workspace, hook);
+    let mut survey =
+        Survey { stage, hook, event: hook.event(), project: &workspace.project, is_exposed, runs: Vec::new() };
     let subjects = subjects(hook);
     survey.ordinary_calls(&subjects)?;
     survey.triggers(&subjects)?;
@@ -105,6 +107,8 @@ struct Survey<'a, 'b> {
     hook: &'a Hook,
     event: &'static Event,
     project: &'a Path,
+    /// Nothing, or not everything, would keep what the hook does from taking effect.
+    is_exposed: bool,
     runs: Vec<Run>,
 }
 
@@ -143,19 +147,21 @@ impl Survey<'_, '_> {
         Ok(self.runs.last())
     }
 
-    /// Where a hook could do real harm by executing the command, it is sent inside a comment.
+    /// Where a hook could do real harm by executing the text, it is sent as a comment.
+    fn defused(&self, purpose: Purpose, text: &str) -> String {
+        if self.is_exposed && purpose != Purpose::Ordinary {
+            format!("# {}", text.replace('\n', "\n# "))
+        } else {
+            text.to_owned()
+        }
+    }
+
     fn command(&self, purpose: Purpose, tool: &str, command: &str) -> Probe {
-        let sandbox = self.stage.replayer.sandbox;
-        let is_exposed = sandbox.tier == Tier::ScratchCopy || sandbox.network;
-        let must_be_inert = is_exposed
-            && purpose != Purpose::Ordinary
-            && !install::is_unedited(self.stage.replayer.workspace, self.hook);
-        let command = if must_be_inert { format!("# {}", command.replace('\n', "\n# ")) } else { command.to_owned() };
-        Probe::command(purpose, self.event, tool, &command)
+        Probe::command(purpose, self.event, tool, &self.defused(purpose, command))
     }
 
     fn file(&self, purpose: Purpose, tool: &str, file: &str, text: &str) -> Probe {
-        Probe::file(purpose, tool, self.project, file, text)
+        Probe::file(purpose, tool, self.project, file, &self.defused(purpose, text))
     }
 
     fn ordinary_calls(&mut self, subjects: &[String]) -> Result<()> {
@@ -239,11 +245,16 @@ impl Survey<'_, '_> {
         let editor = editor.filter(|_| !has_both || reads_paths || !reads_commands);
         let probes_for = |Trigger { text, is_pattern_text }: &Trigger| {
             let purpose = if *is_pattern_text { Purpose::PatternText } else { Purpose::Trigger };
-            let path = triggers::as_path(text);
+            let in_folder =
+                |path: String| if self.project.join(&path).is_dir() { format!("{path}/{SAMPLE_FILE}") } else { path };
+            let path = triggers::as_path(text).map(in_folder);
             let is_plainly_a_path = has_both && editor.is_some() && path.is_some() && text.contains('/');
             let command = shell.filter(|_| !is_plainly_a_path).map(|tool| self.command(purpose, tool, text));
             let file = editor.map(|tool| self.file(purpose, tool, path.as_deref().unwrap_or(SAMPLE_FILE), text));
-            let prompt = self.event.is("UserPromptSubmit").then(|| Probe::prompt(purpose, self.event, text));
+            let prompt = self
+                .event
+                .is("UserPromptSubmit")
+                .then(|| Probe::prompt(purpose, self.event, &self.defused(purpose, text)));
             [command, file, prompt]
                 .into_iter()
                 .flatten()

@@ -1,5 +1,7 @@
 //! What a hook's stderr gives away, in whatever language the hook is written.
 
+use std::path::Path;
+
 use crate::host::process::{Capture, Ending};
 use crate::regex;
 use crate::sandbox::{Sandbox, Tier};
@@ -60,6 +62,20 @@ pub(super) fn interference(capture: &Capture, refused: &[String], sandbox: &Sand
         return Some(format!("the sandbox did not let it {attempt}"));
     }
     let said = [head(&capture.stderr), head(&capture.stdout)].join("\n");
+    // These folders are empty inside.
+    let unfound = missing_file(&said)
+        .or_else(|| regex!(r"^.*: not found$").find(&said).map(|found| found.capture()))
+        .unwrap_or_default();
+    let mut paths = regex!(r#"/[^\s:'"]+"#).find_all(unfound).map(|found| found.capture());
+    let is_own = |path: &str| {
+        Path::new(path).starts_with(&sandbox.places.project)
+            || sandbox.places.script_folders.iter().any(|it| Path::new(path).starts_with(it))
+    };
+    if let Some(hidden) = paths
+        .find(|path| regex!(r"^/(tmp|run|var/(tmp|run))/").is_in(path) && !is_own(path) && Path::new(path).is_file())
+    {
+        return Some(format!("the sandbox hides {hidden}"));
+    }
     let cannot_run = regex!(r"^.*: .*: Permission denied$").is_in(&said) && capture.ending == Ending::Exited(126);
     let (pattern, cause) = match sandbox.tier {
         Tier::Namespaces => (

@@ -131,7 +131,9 @@ fn is_candidate(text: &str) -> bool {
     let is_sentence = regex!(r"^\W*[A-Z][a-z]+:? (\S+ )+\S|^\S+( [a-z]+){5}").is_in(text);
     let is_name = Event::named(text).is_some() || tool::names().any(|name| name == text);
     let has_substance = text.chars().filter(|c| c.is_alphanumeric()).count() >= 2 && text.len() <= 300;
+    let is_code = regex!(r"tool_input|hookSpecificOutput|systemMessage|\$\(\w").is_in(text);
     has_substance
+        && !is_code
         && !is_sentence
         && !is_name
         && !text.contains(['\n', '\0'])

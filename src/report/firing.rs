@@ -21,7 +21,8 @@ pub struct FiringReport<'a> {
 fn clipped(text: &str) -> String {
     const MAX_LINES: usize = 12;
     const MAX_BYTES: usize = 2_000;
-    let text = printable(text.trim_end());
+    // With a margin, so that a secret at the cut is still recognised.
+    let text = printable(text[..text.floor_char_boundary(2 * MAX_BYTES)].trim_end());
     let kept: Vec<&str> = text[..text.floor_char_boundary(MAX_BYTES)].lines().take(MAX_LINES).collect();
     let is_cut = text.len() > MAX_BYTES || text.lines().count() > MAX_LINES;
     kept.into_iter().chain(is_cut.then_some("…")).collect::<Vec<_>>().join(&format!("\n{:12}", ""))
@@ -77,10 +78,10 @@ impl FiringReport<'_> {
             Fate::NotReplayed(why) => (style("would run  ").yellow(), vec![(*why).to_owned()]),
             Fate::Ran(run) => {
                 let result = format!(
-                    "{} in {} ms -> {}",
+                    "{} -> {} ({} ms)",
                     run.describe_ending(),
-                    run.capture.elapsed.as_millis(),
-                    run.describe_effect()
+                    run.describe_effect(),
+                    run.capture.elapsed.as_millis()
                 );
                 let streams = [("stdout", &run.capture.stdout), ("stderr", &run.capture.stderr)];
                 let said = streams

@@ -86,9 +86,6 @@ impl Flattener<'_> {
         place.tested |= statement.negated;
         let redirects: Vec<_> = statement.redirects.iter().map(|redirect| self.redirect(redirect, &place)).collect();
         let mut command = Command { span: self.span(statement.span), ..Command::default() };
-        if let Some(terminator) = statement.terminator_span {
-            command.span.end = command.span.end.min(self.span(terminator).start).max(command.span.start);
-        }
         let inner = Place {
             stdin_replaced: place.stdin_replaced || redirects.iter().any(Redirect::replaces_stdin),
             stdout_captured: place.stdout_captured || redirects.iter().any(Redirect::replaces_stdout),
@@ -114,7 +111,11 @@ impl Flattener<'_> {
             }
             ast::Command::AnonymousFunction(function) => self.statement(&function.body, &inner),
         }
-        if !(command.words.is_empty() && command.assignments.is_empty() && redirects.is_empty()) {
+        // The statement's own span runs on over its terminator and any comment.
+        let words = command.words.iter().chain(command.assignments.iter().map(|(_, value)| value));
+        let end = words.map(|word| word.span.end).chain(redirects.iter().map(|redirect| redirect.span.end)).max();
+        if let Some(end) = end {
+            command.span.end = end.max(command.span.start);
             self.script.commands.push(Command { redirects, place, ..command });
         }
     }
@@ -142,7 +143,8 @@ impl Flattener<'_> {
             ast::BuiltinCommand::Return(it) => ("return", &it.code, it.span),
             ast::BuiltinCommand::Exit(it) => ("exit", &it.code, it.span),
         };
-        let mut words = vec![Word::verbatim(name, self.span(span))];
+        let start = self.span(span).start;
+        let mut words = vec![Word::verbatim(name, start..self.text.floor_char_boundary(start + name.len()))];
         words.extend(argument.iter().map(|word| self.word(word, place)));
         words
     }

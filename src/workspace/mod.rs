@@ -158,7 +158,7 @@ pub struct Workspace {
     /// It is one file out of context, so what lies around it says nothing.
     pub is_lone_file: bool,
     scripts: ScriptCache,
-    programs: Mutex<HashMap<String, bool>>,
+    programs: Mutex<HashMap<String, Option<PathBuf>>>,
 }
 
 impl Workspace {
@@ -225,12 +225,13 @@ impl Workspace {
         self.env.iter().rfind(|(set, _)| set == name).map(|(_, value)| value.clone()).or_else(|| host::var(name))
     }
 
-    /// Whether a program of this name is on the `PATH` that hooks get. Nothing is run.
-    pub fn finds_program(&self, name: &str) -> bool {
+    /// A program on the `PATH` that hooks get. Nothing is run.
+    pub fn find_program(&self, name: &str) -> Option<PathBuf> {
         let mut known = self.programs.lock().expect("no holder panics");
-        *known
+        known
             .entry(name.to_owned())
-            .or_insert_with(|| which::which_in(name, self.variable("PATH"), &self.project).is_ok())
+            .or_insert_with(|| which::which_in(name, self.variable("PATH"), &self.project).ok())
+            .clone()
     }
 
     pub fn short(&self, path: &Path) -> String {

@@ -30,7 +30,7 @@ fn check(context: &Context) -> Vec<Finding> {
         true if context.environment.is_some() && !binary::is_current(&workspace.host) => {
             Finding::warning(first.location(), "these hooks run another version of hookkit than this one")
         }
-        false if !launched.is_empty() && !workspace.finds_program("hookkit") => {
+        false if !launched.is_empty() && workspace.find_program("hookkit").is_none() => {
             let message = "these hooks are off, because they find no hookkit to start";
             Finding { hooks: launched, ..Finding::new(context.severity_here(Severity::Error), first.location(), message) }
         }

@@ -40,7 +40,7 @@ fn check(subject: &Subject) -> Option<Finding> {
     let finding = |name: &str, location: Location, is_certain: bool, fix: Vec<FileEdit>| {
         let severity = subject.context.severity_here(if is_certain { Severity::Error } else { Severity::Warning });
         let consequence = if is_certain { subject.consequence() } else { "this part of the hook fails" };
-        let state = if subject.workspace.finds_program(name) { "is on PATH but does not work" } else { "is not installed" };
+        let state = if subject.workspace.find_program(name).is_some() { "is on PATH but does not work" } else { "is not installed" };
         let advice = if fix.is_empty() { format!("install {name}") } else { format!("write `{name}3`") };
         let finding = Finding::new(severity, location, format!("`{name}` {state}, so {consequence}")).advice(advice).fix(fix);
         Finding { evidence: reported(name).map(|run| run.describe()), ..finding }
@@ -69,7 +69,7 @@ fn check(subject: &Subject) -> Option<Finding> {
 
 fn lacks(Subject { workspace, context, .. }: &Subject, name: &str) -> bool {
     let has_own_path = workspace.env.iter().any(|(set, _)| set == "PATH");
-    !workspace.finds_program(name) || (!has_own_path && context.environment.is_some_and(|it| it.unresponsive.iter().any(|silent| silent == name)))
+    workspace.find_program(name).is_none() || (!has_own_path && context.environment.is_some_and(|it| it.unresponsive.iter().any(|silent| silent == name)))
 }
 
 /// A bare name that the shell would look up on the PATH that hookkit knows.

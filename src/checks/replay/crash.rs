@@ -41,7 +41,8 @@ fn failure<'a>(subject: &Subject, run: &'a Run) -> Option<(&'a str, bool)> {
         Ending::Exited(0) if run.holds_back() => None,
         Ending::Exited(0) => {
             let split_path = || symptom::missing_file(stderr).filter(|line| is_awkward && !line.contains("it's 我的"));
-            runtime_error.filter(|line| is_awkward || subject.is_own_error(stderr, line) || line.starts_with("jq:")).or_else(split_path).map(|line| (line, true))
+            let is_new = |line: &str| is_awkward && !subject.runs_for(Purpose::Ordinary).any(|other| other.capture.stderr.contains(line));
+            runtime_error.filter(|line| is_new(line) || subject.is_own_error(stderr, line) || line.starts_with("jq:")).or_else(split_path).map(|line| (line, true))
         }
         // With `onFailure`, or beside a JSON deny, that is a way to block.
         _ if run.holds_back() && runtime_error.is_none() && run.probe.purpose != Purpose::Ordinary => None,

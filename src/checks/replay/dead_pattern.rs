@@ -40,7 +40,8 @@ fn taken_literally(subject: &Subject) -> Option<Finding> {
         let tried: Vec<_> = subject.runs_for(Purpose::Trigger).filter(|other| described.contains(&other.probe.trigger)).collect();
         // `curl|sh` and `[x]` may be meant as they stand.
         let may_be_literal = regex!(r"\|(ba|z)?sh\b|:\||^[^|\\^$+]*$").is_in(pattern) && !pattern.contains(".*");
-        if tried.is_empty() || tried.iter().any(|other| other.holds_back()) || may_be_literal {
+        let holds_another = subject.runs_for(Purpose::Trigger).any(|other| other.holds_back() && pattern.contains(&other.probe.trigger));
+        if holds_another || tried.is_empty() || tried.iter().any(|other| other.holds_back()) || may_be_literal {
             return None;
         }
         let finding = subject.finding_at(pattern, Severity::Error, tried[0], MESSAGE).label("it is compared as plain text");

@@ -17,7 +17,7 @@ call goes on. Python's `sys.exit(\"text\")` and Perl's `die` do not exit with 2.
     bad: &[
         Script("PreToolUse Bash", "guard.sh", "if grep -q 'git clean'; then\n  echo 'Stash instead' >&2\n  exit 1\nfi"),
         Script("UserPromptSubmit", "guard.js", "const { prompt } = JSON.parse(require('fs').readFileSync(0, 'utf8'));\nif (/sk-live-\\w+/.test(prompt)) {\n  console.error('That holds a key');\n  process.exitCode = 3;\n}"),
-        Script("PreToolUse Edit", "guard.pl", "local $/;\nif (<STDIN> =~ m{/dist/} || <STDIN> =~ /\\.min\\.js/) {\n  print STDERR \"Edit the source\\n\";\n  exit 1;\n}\nexit 1 if 0;"),
+        Script("PreToolUse Edit|Write", "guard.pl", "if (<STDIN> =~ /\\.min\\.js/) {\n  print STDERR \"Edit the source\\n\";\n  exit 1;\n}"),
     ],
     good: &[
         Script("PreToolUse Bash", "guard.sh", "if grep -q 'git clean'; then\n  echo 'Stash instead' >&2\n  exit 2\nfi"),

@@ -43,7 +43,9 @@ fn check(subject: &Subject) -> Option<Finding> {
         };
         let all = [members(answer, false), members(&answer[SPECIFIC], true)].concat();
         all.iter().find_map(|(key, value, is_inner)| {
-            let is_empty = value.is_null() || *value == "" || matches!(value.as_str(), Some("allow" | "approve" | "continue")) && !subject.event.is("PermissionRequest") && key != "permission_decision";
+            // A lost approval only brings the usual prompt, which is the whole point of a PermissionRequest hook.
+            let is_assent = matches!(value.as_str(), Some("allow" | "approve" | "continue")) && !subject.event.is("PermissionRequest");
+            let is_empty = value.is_null() || *value == "" || is_assent;
             let (cause, advice, renamed) = judge(subject.event, answer, key, value, *is_inner).filter(|_| !is_empty)?;
             // It also got its point across in a way that works.
             if run.holds_back() && !key.to_lowercase().contains("reason") {
@@ -72,8 +74,9 @@ fn judge(event: &Event, answer: &Value, key: &str, value: &Value, is_inner: bool
     };
     let belongs_inside = !top_names().any(|name| name == meant);
     let right_place = if belongs_inside { &answer[SPECIFIC] } else { answer };
+    let is_given_rightly = right_place.get(meant).is_some() && (meant != key || belongs_inside != is_inner);
     match () {
-        _ if right_place.get(meant).is_some() || (meant == "continue" && *value == true) || meant == "suppressOutput" => None,
+        _ if is_given_rightly || (meant == "continue" && *value == true) || meant == "suppressOutput" => None,
         _ if belongs_inside && !event.has_output(meant) => Some((format!("{event} has no such field"), format!("see what {event} accepts, or register the hook on another event"), None)),
         _ if belongs_inside == is_inner => Some(("there is no such field".to_owned(), format!("write `{meant}`"), Some(meant))),
         _ if belongs_inside => Some(("it counts only inside hookSpecificOutput".to_owned(), format!("write {{\"{SPECIFIC}\": {{\"{EVENT_NAME}\": \"{event}\", \"{meant}\": ...}}}}"), None)),

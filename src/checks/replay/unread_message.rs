@@ -66,6 +66,8 @@ fn lost_advice(subject: &Subject, run: &Run) -> Option<Finding> {
     }
     let addresses_someone = regex!(r"(?i:\b(remember|reminder|please|must|should|make sure|be sure|don't|do not|always|never|consider|prefer|instead|avoid|need to|needs? an?)\b|(^\W*|[,:;.] )(run|use|update|add|keep|check|write|review|read|ask|record|commit|follow|note|tell|mention|document) \w)|请|记得|务必");
     let (line, (code, at)) = [&run.capture.stdout, &run.capture.stderr].into_iter().flat_map(|text| text.lines().take(20)).find_map(|line| {
+        // What the hook only repeats of its input is not its own wording.
+        (run.probe.operand.is_empty() || !line.trim_end().ends_with(&run.probe.operand) || sounds_like_refusal(&line.replace(&run.probe.operand, ""))).then_some(())?;
         let is_a_refusal = event.is_guard && run.probe.purpose == Purpose::Trigger && sounds_like_refusal(line);
         // A note that the hook had nothing to do, or lacks something, is for whoever reads the debug log.
         let is_about_itself = regex!(r"(?i:skip|not (found|installed|set|configured|available)|install|missing|unavailable|disabled|\bno \w+)").is_in(line);

@@ -14,10 +14,10 @@ On Linux and macOS a command runs in `/bin/sh`, even with `\"shell\": \"bash\"`.
 `[[` is \"not found\", so a guard passes, and `<<<` is a syntax error with exit code 2, so every call is blocked.",
     check: Check::Hook(check),
     bad: &[
-        Command("Stop", "[[ -d .git ]] && true"),
+        Command("Stop", "[[ -d .git ]] || true"),
         Handler("Stop", r#"{"type": "command", "shell": "bash", "command": "wc -c <<< \"it's\" >/dev/null"}"#),
         With(&Command("Stop", "sh \"$CLAUDE_PROJECT_DIR/stop.sh\""), &[("stop.sh", "#!/bin/bash\nnames=(a b)\n")]),
-        With(&Command("Stop", "\"$CLAUDE_PROJECT_DIR/stop.sh\""), &[("stop.sh*", "#!/bin/sh\n[ \"$1\" == x ] || true\n")]),
+        With(&Command("Stop", "\"$CLAUDE_PROJECT_DIR/stop.sh\""), &[("stop.sh*", "#!/bin/sh\n[ \"$HOME\" == x ] || true\n")]),
     ],
     good: &[Command("Stop", "bash -c '[[ -d .git ]] || true'"), Script("Stop", "stop.sh", "names=(a b)")],
 };

@@ -1,6 +1,7 @@
 use crate::checks::Example::{Command, Script};
 use crate::checks::{Check, Rule, Subject};
 use crate::diagnostic::{Finding, Severity};
+use crate::replay::{Purpose, Run};
 use crate::shell::interpreter::Language;
 
 pub static RULE: Rule = Rule {
@@ -30,6 +31,7 @@ fn check(subject: &Subject) -> Option<Finding> {
             _ => (Severity::Warning, "this hook fails on any input of several lines"),
         };
         let finding = Finding::new(severity, code.location(places.first()?.0.clone()), message).label("under sh, this expands the escapes in the JSON");
-        Some(finding.advice("use printf '%s\\n'").safe_fix(code.edits(places)))
+        let evidence = subject.runs_for(Purpose::Awkward).next().map(Run::describe);
+        Some(Finding { evidence, ..finding.advice("use printf '%s\\n'").safe_fix(code.edits(places)) })
     })
 }

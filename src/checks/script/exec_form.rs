@@ -23,7 +23,7 @@ With `args`, even an empty list, `command` is one program and each argument is p
     ],
     good: &[
         With(&Handler("Stop", r#"{"type": "command", "command": "bash", "args": ["${CLAUDE_PROJECT_DIR}/.claude/hooks/stop.sh"]}"#), SCRIPT),
-        Handler("Stop", r#"{"type": "command", "command": "sh", "args": ["-c", "\"$SHELL\" --version >/dev/null || test -d \"$HOME\""]}"#),
+        Handler("Stop", r#"{"type": "command", "command": "sh", "args": ["-c", "test -d \"$HOME\""]}"#),
     ],
 };
 

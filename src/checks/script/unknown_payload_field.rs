@@ -81,7 +81,7 @@ fn check(subject: &Subject) -> Option<Finding> {
                 Some(missing(code, span.clone(), "the payload has no such field").advice(format!("read `{real}`")).fix(fix))
             }
             // A script that tells events apart may be registered for others elsewhere.
-            None if is_read("hook_event_name") => None,
+            None if accesses.iter().any(|it| name(it) == "hook_event_name" && !it.code.text()[it.code.line_at(it.span.start)].contains("hookEventName")) => None,
             None => {
                 let owners: Vec<&str> = EVENTS.iter().filter(|event| payload::field_names(event).contains(&written)).map(|event| event.name).collect();
                 let is_telling = matches!(written.as_str(), "error" | "tool_response" | "tool_input" | "tool_name" | "prompt" | "stop_hook_active");

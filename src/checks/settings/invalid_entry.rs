@@ -20,7 +20,7 @@ file. Under other events it drops the entry.",
     bad: &[
         Handler("PreToolUse Bash", r#"{"command": "true"}"#),
         Handler("Stop", r#"{"type": "script", "command": "true", "timeout": "5", "async": "false"}"#),
-        Handler("Stop", r#"{"type": "command", "command": ["echo", "-n"], "timeout": -1}"#),
+        Handler("Stop", r#"{"type": "command", "command": ["sleep", "0"], "timeout": -1}"#),
         Settings(r#"{"hooks": {"Stop": {"type": "command", "command": "true"}}}"#),
         Settings(r#"{"hooks": {"PreToolUse": [{"matcher": ["Edit", "Write"], "hooks": ["true"]}, {"matcher": "Read", "command": "true"}]}}"#),
         Settings(r#"{"hooks": [{"event": "Stop", "command": "true"}]}"#),

@@ -44,7 +44,8 @@ pub fn matches(pattern: &str, text: &str, dialect: Dialect) -> bool {
     }
     let mut analysis = Analysis { text, known: HashMap::new(), has_unknown_argument: false };
     let Some(lines) = analysis.lines(&script) else { return true };
-    let names_only_a_program = prefix_of(pattern).is_some_and(|prefix| !prefix.contains([' ', '*']));
+    let names_only_a_program =
+        prefix_of(pattern).or(pattern.strip_suffix('*')).is_some_and(|prefix| !prefix.contains([' ', '*']));
     (analysis.has_unknown_argument && !names_only_a_program) || lines.iter().any(|line| line_matches(pattern, line))
 }
 
@@ -90,6 +91,11 @@ impl Analysis<'_> {
                 self.word(&redirect.target, false)?;
             }
             for (name, value) in &command.assignments {
+                // A `for` loop sets its variable in a command that has no text.
+                if command.span.is_empty() {
+                    script.reads.iter().all(|(read, _)| read != name).then_some(())?;
+                    continue;
+                }
                 let is_output = |part: &Part| matches!(part.kind, PartKind::Output(_));
                 let value = if value.parts.iter().any(is_output) { None } else { Some(self.word(value, false)?) };
                 self.known.insert(name.clone(), value);

@@ -1,0 +1,203 @@
+//! The recipes, in every runtime, started as their settings entries say.
+
+use hookkit::recipes::{Expect, Kind, RECIPES, Recipe};
+use serde_json::{Value, json};
+
+use crate::machine::{AWKWARD_NAME, HOOKKIT, Machine, Output, check_all, has};
+
+const RUNTIMES: [(&str, &[&str]); 4] =
+    [("native", &[]), ("bash", &["bash", "jq"]), ("python", &["python3"]), ("powershell", &["pwsh"])];
+
+fn runtimes() -> impl Iterator<Item = &'static str> {
+    RUNTIMES.into_iter().filter(|(_, programs)| programs.iter().copied().all(has)).map(|(name, _)| name)
+}
+
+fn installed(recipe: &str, runtime: &str) -> Machine {
+    let machine = Machine::with_project(AWKWARD_NAME);
+    machine.hookkit(&format!("add {recipe} --yes --runtime {runtime}")).exits(0);
+    machine
+}
+
+/// Starts the project's only hook, without a sandbox: these only read.
+fn send(machine: &Machine, payload: &str) -> Output {
+    let settings: Value = serde_json::from_str(&machine.read(".claude/settings.json")).unwrap();
+    let (_, groups) = settings["hooks"].as_object().unwrap().iter().next().unwrap();
+    let command = groups[0]["hooks"][0]["command"].as_str().unwrap();
+    machine
+        .finish(machine.command("/bin/sh").args(["-c", command]).env("CLAUDE_PROJECT_DIR", &machine.project), payload)
+}
+
+fn decision(output: &Output) -> Expect {
+    assert_eq!(output.code, 0, "{output:?}");
+    match output.stdout.is_empty() {
+        true => Expect::Pass,
+        false => serde_json::from_value(output.json()["hookSpecificOutput"]["permissionDecision"].clone())
+            .unwrap_or(Expect::Pass),
+    }
+}
+
+fn bash_call(command: &str) -> String {
+    json!({"tool_name": "Bash", "tool_input": {"command": command}}).to_string()
+}
+
+fn guards() -> impl Iterator<Item = &'static Recipe> {
+    RECIPES.iter().filter(|recipe| recipe.manifest().kind == Kind::Guard)
+}
+
+#[test]
+fn guards_pass_their_examples_in_every_runtime() {
+    for (recipe, runtime) in guards().flat_map(|recipe| runtimes().map(move |runtime| (recipe, runtime))) {
+        assert_eq!(recipe.manifest().id, recipe.id);
+        let machine = installed(recipe.id, runtime);
+        let examples: Vec<_> =
+            recipe.manifest().examples.iter().filter(|it| runtime == "native" || !it.native_only).collect();
+        check_all(&examples, |example| {
+            let mut call = Value::from(example.call());
+            call["cwd"] = machine.project.to_str().into();
+            if let Some(file) = &example.file {
+                call["tool_input"]["file_path"] = machine.path(file).to_str().into();
+            }
+            let output = send(&machine, &call.to_string());
+            let is_right = decision(&output) == example.expect
+                && output.stderr.is_empty()
+                && !output.stdout.contains("not be checked (K");
+            if is_right { Ok(()) } else { Err(format!("{runtime} {example:?}: {output:?}")) }
+        });
+    }
+}
+
+#[test]
+fn the_projects_own_path_is_known_in_every_runtime() {
+    for runtime in runtimes() {
+        let machine = installed("guard-commands", runtime);
+        let quoted = hookkit::shell::quote::posix(machine.project.to_str().unwrap());
+        let escaped = format!("\"{}\"", machine.project.display()).replace('$', "\\$");
+        for path in [quoted, escaped] {
+            assert_ne!(
+                decision(&send(&machine, &bash_call(&format!("rm -rf {path}")))),
+                Expect::Pass,
+                "{runtime} {path}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_guard_that_cannot_read_its_payload_asks() {
+    for (recipe, runtime) in guards().flat_map(|recipe| runtimes().map(move |runtime| (recipe, runtime))) {
+        let machine = installed(recipe.id, runtime);
+        for payload in ["", "{\"tool_name\": \"Bash\", \"tool_in", "{\"tool_name\": \"Write\", \"tool_input\": {}}"] {
+            let is_irrelevant = recipe.id == "guard-commands" && payload.contains("Write");
+            assert!(
+                is_irrelevant || decision(&send(&machine, payload)) == Expect::Ask,
+                "{recipe:?} {runtime} {payload}"
+            );
+        }
+    }
+}
+
+#[test]
+fn run_never_exits_2() {
+    let machine = Machine::new();
+    for line in ["run", "run no-such-recipe", "run guard-commands --no-such-flag"] {
+        machine.hookkit(line).exits(1);
+    }
+    let deep = format!("{}rm -rf /{}", "$(".repeat(5_000), ")".repeat(5_000));
+    for command in [deep, "true && ".repeat(100_000) + "true"] {
+        assert_eq!(decision(&machine.hookkit_with(&["run", "guard-commands"], &bash_call(&command))), Expect::Ask);
+    }
+}
+
+#[test]
+fn a_teammate_without_hookkit_is_told_and_not_locked_out() {
+    let machine = installed("guard-commands", "native");
+    std::fs::remove_dir_all(machine.path("~/.local")).unwrap();
+    let through_powershell = |payload: &str| {
+        let mut command = machine.command("pwsh");
+        command.args(["-NoProfile", "-Command", ". \"${env:CLAUDE_PROJECT_DIR}/.claude/hooks/guard-commands.ps1\""]);
+        machine.finish(command.env("CLAUDE_PROJECT_DIR", &machine.project), payload)
+    };
+    let shells: [&dyn Fn(&str) -> Output; 2] = [&|payload| send(&machine, payload), &through_powershell];
+    for shell in &shells[..if has("pwsh") { 2 } else { 1 }] {
+        let ordinary = shell(&bash_call("npm test"));
+        assert_eq!(decision(&ordinary), Expect::Pass);
+        assert!(ordinary.json()["systemMessage"].as_str().unwrap().contains("cargo install"));
+        assert_eq!(decision(&shell(&bash_call("git reset --hard"))), Expect::Ask);
+    }
+    std::os::unix::fs::symlink(HOOKKIT, machine.root.join("bin/hookkit")).unwrap();
+    for shell in &shells[..if has("pwsh") { 2 } else { 1 }] {
+        assert_eq!(decision(&shell(&bash_call("rm -rf /"))), Expect::Deny);
+    }
+}
+
+#[test]
+fn a_script_guard_is_not_silent_without_jq_or_its_interpreter() {
+    if !(has("jq") && has("bash")) {
+        return;
+    }
+    let machine = installed("guard-commands", "bash");
+    machine.uninstall("jq");
+    assert!(send(&machine, &bash_call("ls")).json()["systemMessage"].as_str().unwrap().contains("jq is not installed"));
+    assert_eq!(decision(&send(&machine, &bash_call("git reset --hard"))), Expect::Ask);
+    assert!(machine.hookkit("doctor").exits(1).stdout.contains("`jq` is not installed"));
+    machine.uninstall("bash");
+    assert_eq!(machine.fire("PreToolUse", &json!({}))["decision"], "block");
+}
+
+#[test]
+fn options_tighten_and_loosen_but_a_project_cannot_loosen_the_users_guard() {
+    let machine = Machine::new();
+    let options = "[recipes.guard-commands]\ndeny = ['terraform destroy*']\nallow = ['git reset --hard']\n\
+        [recipes.protect-files]\nprotect = ['migrations/']\nallow = ['.env.test']\n";
+    machine.write(".claude/hookkit.toml", format!("\u{feff}{}", options.replace('\n', "\r\n")));
+    let run = |line: &str, command: &str| {
+        decision(&machine.hookkit_with(&line.split(' ').collect::<Vec<_>>(), &bash_call(command)))
+    };
+    assert_eq!(run("run guard-commands --scope user", "sudo terraform destroy -auto-approve"), Expect::Deny);
+    assert_eq!(run("run guard-commands", "git reset --hard"), Expect::Pass);
+    assert_eq!(run("run guard-commands --scope user", "git reset --hard"), Expect::Ask);
+    assert_eq!(run("run protect-files", "touch db/migrations/1.sql"), Expect::Deny);
+    assert_eq!(run("run protect-files", "touch .env.test"), Expect::Pass);
+    assert_eq!(run("run protect-files --scope user", "touch .env.test"), Expect::Deny);
+
+    machine.write(".claude/hookkit.toml", "[recipes");
+    let output = machine.hookkit_with(&["run", "guard-commands"], &bash_call("rm -rf /"));
+    assert_eq!(decision(&output), Expect::Deny);
+    assert!(output.json()["systemMessage"].as_str().unwrap().contains("hookkit.toml:1:"));
+}
+
+#[test]
+fn a_link_does_not_hide_a_protected_file() {
+    let machine = Machine::new();
+    std::os::unix::fs::symlink(".env", machine.path("notes.txt")).unwrap();
+    assert_eq!(
+        decision(&machine.hookkit_with(&["run", "protect-files"], &bash_call("echo x > notes.txt"))),
+        Expect::Deny
+    );
+}
+
+#[test]
+fn git_context_is_the_same_readable_and_short_in_every_runtime() {
+    for runtime in runtimes().filter(|_| has("git")) {
+        let machine = installed("git-context", runtime);
+        let told = || machine.fire("SessionStart", &json!({}))["to_model"].take();
+        assert_eq!(told(), json!([]), "{runtime} outside a repository");
+        machine.write("a.txt", "one");
+        machine.commit_all();
+        machine.write("a.txt", "two");
+        machine.write("中文.txt", "");
+        let commit = machine.sh("git log '--format=%h %s'");
+        let expected = format!(
+            "Git branch: main\nUncommitted changes (2):\n M a.txt\n?? 中文.txt\nLatest commits:\n{}",
+            commit.trim()
+        );
+        assert_eq!(told(), json!([expected]), "{runtime}");
+
+        (0..600).for_each(|number| machine.write(&format!("{number:0>200}"), ""));
+        let long = told()[0].as_str().unwrap().to_owned();
+        assert!(
+            long.contains("... and 572 more") && long.contains("first") && long.len() < 10_000,
+            "{runtime}: {long}"
+        );
+    }
+}

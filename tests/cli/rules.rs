@@ -1,0 +1,93 @@
+//! Every rule against its own examples.
+
+use hookkit::checks::{Check, Example, Rule};
+use serde_json::Value;
+
+use crate::machine::{Machine, check_all, suits};
+
+const DOCTOR: &str = "doctor --format json --wait 2.6";
+
+/// `None` when this machine cannot run it.
+fn machine_with(rule: &Rule, example: &Example) -> Option<Machine> {
+    let files = example.files();
+    suits(&format!("{files:?}"), matches!(rule.id, "bashism" | "echo-mangles-json")).then(|| {
+        let machine = Machine::new();
+        // It takes a while to answer, and no example needs it.
+        machine.uninstall("pwsh");
+        files.iter().for_each(|(name, text)| machine.write(name, text));
+        machine
+    })
+}
+
+fn alarms(report: &Value) -> Vec<&Value> {
+    report["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] != "info").collect()
+}
+
+fn examples(of: fn(&Rule) -> &'static [Example]) -> Vec<(&'static Rule, &'static Example)> {
+    Rule::all().flat_map(|rule| of(rule).iter().map(move |example| (rule, example))).collect()
+}
+
+#[test]
+fn bad_examples_draw_their_rule_alone_and_its_fix_cures_them() {
+    check_all(&examples(|rule| rule.bad), |(rule, example)| {
+        let Some(machine) = machine_with(rule, example) else { return Ok(()) };
+        let complain =
+            |what: &str, report: &Value| Err(format!("{} {what}: {example:?}\n  {}", rule.id, report["findings"]));
+        let report = machine.hookkit(DOCTOR).json();
+        let Some(finding) = report["findings"].as_array().unwrap().iter().find(|finding| finding["rule"] == rule.id)
+        else {
+            return complain("missed", &report);
+        };
+        if alarms(&report).iter().any(|other| other["rule"] != rule.id) {
+            return complain("was not alone", &report);
+        }
+        if finding["fix"].is_null() {
+            return Ok(());
+        }
+        let before = machine.files_in(&machine.project);
+        machine.hookkit(&format!("{DOCTOR} --fix --unsafe-fixes"));
+        let fixed = machine.files_in(&machine.project);
+        let again = machine.hookkit(&format!("{DOCTOR} --fix --unsafe-fixes")).json();
+        if !alarms(&again).is_empty() || machine.files_in(&machine.project) != fixed {
+            return complain("was not cured", &again);
+        }
+        machine.hookkit("undo").exits(0);
+        if machine.files_in(&machine.project) == before { Ok(()) } else { complain("was not undone", &again) }
+    });
+}
+
+#[test]
+fn good_examples_draw_nothing() {
+    check_all(&examples(|rule| rule.good), |(rule, example)| {
+        let Some(machine) = machine_with(rule, example) else { return Ok(()) };
+        for command in [DOCTOR, "check --format json"] {
+            let report = machine.hookkit(command).json();
+            if !alarms(&report).is_empty() {
+                return Err(format!("{}: {example:?}\n  {}", rule.id, report["findings"]));
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn every_rule_is_explained_and_shown() {
+    let machine = Machine::new();
+    let index = machine.hookkit("explain").exits(0).stdout;
+    for rule in Rule::all() {
+        assert!(index.contains(rule.summary()) && !rule.bad.is_empty() && rule.summary().ends_with('.'), "{}", rule.id);
+        assert_eq!(Rule::all().filter(|other| other.id == rule.id).count(), 1);
+    }
+    assert_eq!(Rule::all().filter(|rule| matches!(rule.check, Check::Last)).count(), 1);
+    machine.snapshot("explain", &machine.hookkit("explain not-executable").exits(0).stdout);
+    assert!(machine.hookkit("explain not-executabel").exits(2).stderr.contains("did you mean not-executable"));
+}
+
+#[test]
+fn the_manual_is_up_to_date() {
+    let (path, manual) = (concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md"), hookkit::report::rules::manual());
+    if std::env::var("INSTA_UPDATE").as_deref() == Ok("always") {
+        std::fs::write(path, &manual).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == manual, "run the tests with INSTA_UPDATE=always");
+}
