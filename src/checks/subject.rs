@@ -106,9 +106,10 @@ impl<'a> Subject<'a> {
             self.analysis.codes.iter().flat_map(|code| code.literals().iter().map(move |literal| (code, literal)));
         let scored =
             literals.filter_map(|(code, literal)| Some((length_in_line(&literal.text)?, code, literal.span.start)));
-        let best = scored
-            .filter(|(length, ..)| *length >= line.len().clamp(1, 6))
-            .min_by_key(|(length, ..)| std::cmp::Reverse(*length));
+        // A short word turns up in other programs' messages too.
+        let enough = (line.len() / 3).clamp(6, 12).min(line.len().max(1));
+        let best =
+            scored.filter(|(length, ..)| *length >= enough).min_by_key(|(length, ..)| std::cmp::Reverse(*length));
         best.map(|(_, code, at)| (code, at))
     }
 

@@ -16,9 +16,9 @@ pub fn summarise(
     findings: &[Finding],
     replays: &HashMap<usize, Replay>,
 ) -> Vec<HookSummary> {
-    let mut faults: HashMap<usize, Vec<&str>> = HashMap::new();
+    let mut faults: HashMap<usize, Vec<&Finding>> = HashMap::new();
     for finding in findings.iter().filter(|finding| finding.severity > Severity::Info) {
-        finding.hooks.iter().for_each(|&id| faults.entry(id).or_default().push(finding.rule));
+        finding.hooks.iter().for_each(|&id| faults.entry(id).or_default().push(finding));
     }
     let summary = |hook: &&Hook| {
         let replay = replays.get(&hook.id);
@@ -44,20 +44,24 @@ fn is_first_question(run: &Run) -> bool {
     matches!(run.probe.purpose, Purpose::Ordinary | Purpose::Trigger)
 }
 
-fn judge(hook: &Hook, faults: &[&str], replay: Option<&Replay>) -> (Status, String) {
+fn judge(hook: &Hook, faults: &[&Finding], replay: Option<&Replay>) -> (Status, String) {
     let runs: Vec<&Run> = replay.iter().flat_map(|replay| &replay.runs).filter(|run| !run.is_filtered).collect();
     let doubt = runs.iter().find_map(|run| {
         let is_unfinished =
             run.is_cut_short.then(|| format!("{}; raise --wait to see it finish", run.describe_ending()));
         run.interference.clone().or(is_unfinished)
     });
+    let see = format!("see {}", faults.iter().map(|finding| finding.rule).collect::<Vec<_>>().join(", "));
+    // A warning that no run bears out is about what may happen, here or elsewhere.
+    let is_broken = faults.iter().any(|finding| finding.severity == Severity::Error || finding.evidence.is_some());
     match (&hook.inactive, doubt, replay) {
-        _ if !faults.is_empty() => (Status::Broken, format!("see {}", faults.join(", "))),
+        _ if is_broken => (Status::Broken, see),
         (Some(inactive), ..) => (Status::Broken, format!("never runs: {inactive}")),
         (_, Some(doubt), _) => (Status::Inconclusive, doubt),
         (_, _, Some(_)) if runs.is_empty() => {
             (Status::Inconclusive, "no event that hookkit can make up reaches it".to_owned())
         }
+        (_, _, Some(_)) if !faults.is_empty() => (Status::Ok, format!("{}; but {see}", behaviour(hook, &runs))),
         (_, _, Some(_)) => (Status::Ok, behaviour(hook, &runs)),
         (_, _, None) => (Status::NotReplayed, replay::why_not_replayed(hook).unwrap_or_default().to_owned()),
     }

@@ -163,7 +163,7 @@ fn valid_content(file: &str, text: &str) -> String {
         | "dart" => commented("//"),
         "go" => format!("package example\n\n{}", commented("//")),
         "sql" | "lua" => commented("--"),
-        "json" => format!("{}\n", Value::from(text)),
+        "json" => format!("{}\n", json!({"example": text})),
         _ => text.to_owned(),
     }
 }

@@ -122,7 +122,8 @@ impl Survey<'_, '_> {
         };
         let total: usize = match self.runs.iter().map(cost).min().unwrap_or_default().as_millis() {
             _ if self.runs.iter().any(is_hopeless) => 0,
-            0..200 => 48,
+            0..100 => 48,
+            100..200 => 24,
             200..500 => 12,
             500..1500 => 5,
             _ => 1,
@@ -226,7 +227,8 @@ impl Survey<'_, '_> {
     }
 
     fn triggers(&mut self, subjects: &[String]) -> Result<()> {
-        const MAX_TRIGGERS: usize = 20;
+        // Where a hook can block, more is at stake.
+        let most = if self.event.can_block() { 20 } else { 10 };
         /// Left for the probes that follow up on what the triggers show.
         const RESERVE: usize = 3;
         let shell = subjects.iter().find(|name| matches!(tool::operand_of(name), Operand::Command(_)));
@@ -261,7 +263,7 @@ impl Survey<'_, '_> {
                 .map(|probe| Probe { trigger: text.clone(), ..probe })
                 .collect::<Vec<_>>()
         };
-        let derived: Vec<Probe> = triggers::of(analysis).iter().flat_map(probes_for).take(MAX_TRIGGERS).collect();
+        let derived: Vec<Probe> = triggers::of(analysis).iter().flat_map(probes_for).take(most).collect();
         for probe in derived {
             if self.allowance() > RESERVE {
                 self.send(probe)?;

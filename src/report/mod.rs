@@ -9,13 +9,14 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::diagnostic::{Finding, Location, Severity};
+use crate::diagnostic::{Finding, Location, Severity, abridged};
 use crate::host::detect::Environment;
 use crate::host::paths;
 use crate::install::Installed;
 use crate::protocol::handler::HandlerType;
 use crate::sandbox::{Sandbox, Tier};
 use crate::secrets;
+use crate::shell::program_name;
 use crate::workspace::{Hook, Workspace};
 
 #[derive(Default)]
@@ -105,15 +106,25 @@ impl HookSummary {
     pub fn of(workspace: &Workspace, hook: &Hook) -> HookSummary {
         let action = &hook.handler().action;
         let script = || {
-            let (_, script) = workspace.analysis(hook).scripts().find(|(call, _)| call.is_in_entry)?;
-            Some(script.path.file_name()?.to_string_lossy().into_owned())
+            let (call, script) = workspace.analysis(hook).scripts().find(|(call, _)| call.is_in_entry)?;
+            // Hooks that share a script differ in its first argument.
+            let argument = call
+                .arguments
+                .first()
+                .filter(|it| !it.contains('\0'))
+                .map(|it| format!(" {}", abridged(program_name(it), 30)));
+            Some(format!(
+                "{}{}",
+                script.path.file_name()?.to_string_lossy(),
+                secrets::mask(&argument.unwrap_or_default())
+            ))
         };
         let name = Installed::recognise(action).map(|installed| installed.recipe.id.to_owned()).or_else(script);
         HookSummary {
             event: hook.event().name,
             matcher: hook.registration.matcher.text.clone(),
             kind: hook.handler().kind(),
-            name: name.unwrap_or_else(|| crate::diagnostic::abridged(&secrets::mask(&action.to_string()), 48)),
+            name: name.unwrap_or_else(|| abridged(&secrets::mask(&action.to_string()), 48)),
             command: action.to_string(),
             source: hook.file.origin.to_string(),
             file: hook.file.path.clone(),
@@ -132,7 +143,7 @@ impl HookSummary {
         if self.matcher.is_empty() {
             self.event.to_owned()
         } else {
-            format!("{}({})", self.event, crate::diagnostic::abridged(&self.matcher, 50))
+            format!("{}({})", self.event, abridged(&self.matcher, 50))
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The report for people.
 
+use std::collections::HashMap;
+
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use console::{StyledObject, style};
 
@@ -86,12 +88,24 @@ fn hooks(report: &Report) -> String {
     report.hooks.iter().filter(|_| report.environment.is_some()).map(line).collect()
 }
 
+/// A slip that is repeated through a file is shown once, with the lines of the others.
 pub fn findings(report: &Report, options: &Options) -> String {
-    let shown = report.findings.iter().filter(|finding| options.verbose || finding.severity > Severity::Info);
-    shown.map(|it| finding(it, options)).collect::<Vec<_>>().join("\n")
+    let mut groups: Vec<(&Finding, Vec<String>)> = Vec::new();
+    let mut positions = HashMap::new();
+    for finding in report.findings.iter().filter(|finding| options.verbose || finding.severity > Severity::Info) {
+        let cause = (finding.message.split(", so ").next(), &finding.label);
+        let position = *positions
+            .entry((finding.rule, finding.severity as u8, &finding.location.path, cause))
+            .or_insert(groups.len());
+        match groups.get_mut(position) {
+            Some((_, lines)) => lines.push(finding.location.position().0.to_string()),
+            None => groups.push((finding, Vec::new())),
+        }
+    }
+    groups.iter().map(|(first, lines)| finding(first, lines, options)).collect::<Vec<_>>().join("\n")
 }
 
-fn finding(finding: &Finding, options: &Options) -> String {
+fn finding(finding: &Finding, other_lines: &[String], options: &Options) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
@@ -116,6 +130,8 @@ fn finding(finding: &Finding, options: &Options) -> String {
     let command = flags
         .filter(|_| finding.severity > Severity::Info)
         .map(|flags| format!(" (hookkit {} {flags})", options.command));
+    let lines = if other_lines.len() == 1 { "line" } else { "lines" };
+    notes.extend((!other_lines.is_empty()).then(|| ("also", format!("{lines} {}", some_of(other_lines)))));
     notes.extend(finding.evidence.as_deref().map(|evidence| ("replayed", printable(evidence))));
     notes.extend(finding.advice.as_deref().map(|advice| ("fix", printable(advice) + &command.unwrap_or_default())));
     let group = group.elements(notes.into_iter().map(|(name, text)| Level::NOTE.with_name(name).message(text)));

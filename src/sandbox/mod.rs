@@ -121,7 +121,7 @@ impl Sandbox {
         if written.is_empty() {
             self.clean_copies.lock().expect("no holder panics").extend(scratch);
         }
-        Ok(written)
+        Ok(writes::worth_naming(written))
     }
 
     fn start(&self) -> Result<Instance> {

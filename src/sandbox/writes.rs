@@ -57,3 +57,14 @@ impl WriteLog {
         files
     }
 }
+
+/// Without Python's caches, and with a repository or a folder of packages named once.
+pub fn worth_naming(written: Vec<PathBuf>) -> Vec<PathBuf> {
+    let is_named_whole =
+        |folder: &&Path| [".git", "node_modules", "site-packages"].iter().any(|name| folder.ends_with(name));
+    let wanted = written.iter().filter(|path| path.parent().is_none_or(|folder| !folder.ends_with("__pycache__")));
+    let mut names: Vec<PathBuf> =
+        wanted.map(|path| path.ancestors().filter(is_named_whole).last().unwrap_or(path).to_owned()).collect();
+    names.dedup();
+    names
+}

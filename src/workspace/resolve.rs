@@ -172,17 +172,20 @@ impl Resolver<'_> {
                 );
             }
         }
-        for path in modules {
-            let is_new =
-                !self.analysis.codes.iter().any(|known| known.source().is_some_and(|source| source.path == path));
-            if let Some(source) =
-                scripts.source(disk, &path).filter(|_| is_new && self.analysis.codes.len() < MAX_CODES)
-            {
-                let module =
-                    Code { parsed: scripts.parsed(&source, code.language), home: Home::File(source), ..code.clone() };
-                self.analysis.codes.push(module.clone());
-                self.follow_references(&module);
-            }
+        modules.into_iter().for_each(|path| self.add_module(&path, code.language, code.stdin_replaced));
+    }
+
+    /// Code that is known to run, though not how it is started.
+    fn add_module(&mut self, path: &Path, language: Language, stdin_replaced: bool) {
+        let (disk, scripts) = (&self.workspace.disk, &self.workspace.scripts);
+        let is_new = !self.analysis.codes.iter().any(|known| known.source().is_some_and(|source| source.path == path));
+        if let Some(source) =
+            (is_new && self.analysis.codes.len() < MAX_CODES).then(|| scripts.source(disk, path)).flatten()
+        {
+            let module =
+                Code { language, parsed: scripts.parsed(&source, language), home: Home::File(source), stdin_replaced };
+            self.analysis.codes.push(module.clone());
+            self.follow_references(&module);
         }
     }
 
@@ -258,6 +261,16 @@ impl Resolver<'_> {
         let script = used.and_then(|(file, start)| self.script_use(file, start, outer_language, stdin_replaced, state));
         let last_used = used.and_then(|(file, _)| words.iter().position(|word| std::ptr::eq(word, file)));
         self.analysis.calls[position].arguments.drain(..last_used.unwrap_or(0));
+        // A wrapper that finds an interpreter is given the real script as an argument.
+        let wrapped = self.analysis.calls[position]
+            .arguments
+            .first()
+            .filter(|_| state.is_in_entry && script.is_some())
+            .map(PathBuf::from);
+        let language = wrapped.as_ref().and_then(|path| Language::of_extension(path.extension()?.to_str()?));
+        if let Some((path, language)) = wrapped.filter(|path| path.has_root()).zip(language) {
+            self.add_module(&path, language, true);
+        }
         self.analysis.calls[position].script = script;
     }
 

@@ -3,6 +3,7 @@ use crate::checks::{Check, Rule, Subject};
 use crate::diagnostic::{Finding, Severity, abridged};
 use crate::host::process::Ending;
 use crate::protocol::reading::Decision;
+use crate::regex;
 use crate::replay::{Purpose, Run, symptom};
 
 pub static RULE: Rule = Rule {
@@ -46,6 +47,8 @@ fn failure<'a>(subject: &Subject, run: &'a Run) -> Option<(&'a str, bool)> {
         }
         // With `onFailure`, or beside a JSON deny, that is a way to block.
         _ if run.holds_back() && runtime_error.is_none() && run.probe.purpose != Purpose::Ordinary => None,
+        // A made-up data file lacks the members that the real one has.
+        _ if run.probe.purpose != Purpose::Ordinary && regex!(r"\.(json|ya?ml|toml|lock)$").is_in(&run.probe.operand) && !subject.event.is_guard && runtime_error.is_some_and(|line| regex!("^(Key|Attribute|Type|Index)Error").is_in(line)) => None,
         // A made-up file or command may well fail a linter or a test.
         _ if runtime_error.is_none() && matches!(run.probe.purpose, Purpose::Trigger | Purpose::PatternText) && !subject.event.is_guard => None,
         _ => Some((runtime_error.or(stderr.trim().lines().last()).unwrap_or_default(), false)),
@@ -78,5 +81,5 @@ fn check(subject: &Subject) -> Option<Finding> {
 
 /// A shell's message without the file and line, which the finding shows anyway.
 fn without_place(line: &str) -> &str {
-    crate::regex!(r"^.*?: (?:line )?\d+: (.*)").find(line).map_or(line, |found| found.capture())
+    regex!(r"^.*?: (?:line )?\d+: (.*)").find(line).map_or(line, |found| found.capture())
 }

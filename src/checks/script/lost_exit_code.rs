@@ -45,7 +45,9 @@ fn in_entry(subject: &Subject) -> Option<Finding> {
     let command = analysis.command(call).filter(|_| call.within.is_some_and(|(code, _)| code == 0))?;
     let rest = &entry.text()[command.span.end..];
     let swallows = regex!(r"^\s*(?:(?:\|\||;)\s*(?:true|:|exit 0|echo [^;&|]*)\s*;?\s*$|\|(?!\|))").is_in(rest) && !entry.text().contains("pipefail") && !exits_with_2(rest);
-    let span = command.span.end..entry.text().len();
+    // A redirection that fed the pipe goes with it, or the reason for the block would be lost in turn.
+    let called = &entry.text()[..command.span.end];
+    let span = called.strip_suffix(" 2>&1").unwrap_or(called).len()..entry.text().len();
     let finding = Finding::error(entry.location(entry.text().len() - rest.trim_start().len()..span.end), MESSAGE).label("this decides the exit code");
     swallows.then(|| finding.advice("let the script be the last command").fix(entry.edit(span, "")))
 }

@@ -37,7 +37,8 @@ fn suspects(workspace: &Workspace) -> Vec<(PathBuf, Option<PathBuf>)> {
     let own = |scope: Scope| scope.settings_file(project, host);
     let mut suspects = Vec::new();
     let mut add = |folder: &Path, names: &[&str], right: Option<PathBuf>| suspects.extend(names.iter().map(|name| (folder.join(name), right.clone())));
-    if workspace.plugins.iter().any(|plugin| plugin.folders.root == *project) {
+    let is_plugin = workspace.plugins.iter().any(|plugin| plugin.folders.root == *project);
+    if is_plugin {
         add(project, &[".claude-plugin/hooks.json", ".claude-plugin/hooks/hooks.json", "hooks.json"], Some(project.join(DEFAULT_HOOKS)));
     }
     let names = [".claude/hooks.json", ".claude/hooks/hooks.json", ".claude/hooks/settings.json", ".claude/config.json", ".claude.json", "claude/settings.json", "settings.json"];
@@ -48,7 +49,7 @@ fn suspects(workspace: &Workspace) -> Vec<(PathBuf, Option<PathBuf>)> {
     for home in host.home.iter() {
         add(home, &[".config/claude/settings.json", ".claude/settings.json"], own(Scope::User));
     }
-    for parent in project.ancestors().skip(1).take_while(|folder| Some(*folder) != host.home.as_deref()) {
+    for parent in project.ancestors().skip(1).take_while(|folder| !is_plugin && Some(*folder) != host.home.as_deref()) {
         add(parent, &[".claude/settings.json"], None);
     }
     for path in paths::children(&project.join(".claude")) {
