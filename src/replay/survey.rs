@@ -125,6 +125,8 @@ impl Survey<'_, '_> {
             0..100 => 48,
             100..200 => 24,
             200..500 => 12,
+            // Enough for a guard on a slow interpreter to get past the ordinary calls to its triggers.
+            500..1500 if self.event.is_guard => 12,
             500..1500 => 5,
             _ => 1,
         };

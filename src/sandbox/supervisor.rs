@@ -168,6 +168,8 @@ impl Worker {
     fn run(&self, mut launches: Vec<Launch>) -> Batch {
         for launch in &mut launches {
             launch.env.push(("CLAUDE_PID".to_owned(), Some(process::id().to_string())));
+            // Otherwise PowerShell's own call home would pass for the hook needing the network.
+            launch.env.push(("POWERSHELL_TELEMETRY_OPTOUT".to_owned(), Some("1".to_owned())));
         }
         let captures = thread::scope(|scope| {
             let running: Vec<_> = launches.iter().map(|launch| scope.spawn(|| launch.run())).collect();

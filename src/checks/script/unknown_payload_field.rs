@@ -101,11 +101,10 @@ fn check(subject: &Subject) -> Option<Finding> {
 fn nested(subject: &Subject, code: &Code) -> Option<(Span, &'static str, Option<&'static str>)> {
     let analysis = subject.analysis;
     let path = regex!(r#"(?:\.|get\(["']|\[["'])(filePath|filepath|fileName|file_name|filename)\b|tool_input(?:\??\.|["']\]\[["'])(path|file)\b"#);
-    if analysis.mentions("tool_input") && !analysis.mentions("file_path") && !analysis.mentions("tool_response") && subject.hook.registration.matcher.matches(subject.event, "Edit") {
-        if let Some(found) = path.find(code.bare()) {
+    if analysis.mentions("tool_input") && !analysis.mentions("file_path") && !analysis.mentions("tool_response") && subject.hook.registration.matcher.matches(subject.event, "Edit")
+        && let Some(found) = path.find(code.bare()) {
             return Some((found.capture_span(), "read `tool_input.file_path`", Some("file_path")));
         }
-    }
     let exit_code = regex!(r#"(?:tool_response|response|result)["']?(?:, *\{\})?[\])]?(?:\??\.|\.get\(["']|\[["'])(exit_code|exitCode|returncode|return_code)\b"#);
     let found = exit_code.find_all(code.bare()).find(|found| code.text()[found.span()].starts_with("tool_response") || code.bare().contains("tool_response") && code.text()[found.span()].starts_with("response"))?;
     Some((found.capture_span(), "a command that fails fires PostToolUseFailure instead, with an `error` field", None))
@@ -119,7 +118,7 @@ fn in_jq(code: &Code) -> Vec<Access<'_>> {
         let text = &code.text()[program.span.clone()];
         let top_level = &text[..regex!(r"\||map\(|\[\]").find(text).map_or(text.len(), |found| found.span().start)];
         let paths = regex!(r#"(?<![\w\])?"$.\\])\.([A-Za-z_]\w*)|^"\.([A-Za-z_]\w*)"#).find_all(top_level);
-        let outside_strings = paths.filter(move |found| text.starts_with('"') || text[..found.span().start].matches('"').count() % 2 == 0);
+        let outside_strings = paths.filter(move |found| text.starts_with('"') || text[..found.span().start].matches('"').count().is_multiple_of(2));
         outside_strings.map(|found| found.capture_span()).map(|span| program.span.start + span.start..program.span.start + span.end).collect::<Vec<_>>()
     });
     accesses.map(|span| Access { code, span, is_jq: true }).collect()
