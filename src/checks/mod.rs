@@ -1,4 +1,4 @@
-//! The rules. Each is one file, which also holds its explanation and its examples, and one line in a list.
+//! The rules. Each is one file, which also holds its explanation and its examples, and is listed in its group.
 
 mod example;
 mod host;
@@ -39,15 +39,6 @@ pub enum Check {
     /// Reported by the runner itself, after all the others.
     Last,
 }
-
-/// Declares the rules' modules and lists the rules, in the order in which they are tried.
-macro_rules! rules {
-    ($($module:ident),* $(,)?) => {
-        $(pub(super) mod $module;)*
-        pub static RULES: &[&$crate::checks::Rule] = &[$(&$module::RULE),*];
-    };
-}
-use rules;
 
 /// The groups of rules with their titles, from the deepest causes to the most general symptoms.
 pub static GROUPS: [(&str, &[&Rule]); 4] = [

@@ -20,11 +20,16 @@ neither, the guards are off: they say so, and ask about calls that look risky.",
 
 fn check(context: &Context) -> Vec<Finding> {
     let workspace = context.workspace;
-    let is_native = |action: &Action| Installed::recognise(action).is_some_and(|installed| installed.runtime == Runtime::Native);
+    let is_native =
+        |action: &Action| Installed::recognise(action).is_some_and(|installed| installed.runtime == Runtime::Native);
     let native: Vec<_> = context.hooks.iter().filter(|hook| is_native(&hook.handler().action)).collect();
     let Some(first) = native.first() else { return Vec::new() };
     let is_kept = binary::kept_path(&workspace.host).is_ok_and(|kept| kept.is_file());
-    let launched: Vec<usize> = native.iter().filter(|hook| matches!(hook.handler().action, Action::Shell { .. })).map(|hook| hook.id).collect();
+    let launched: Vec<usize> = native
+        .iter()
+        .filter(|hook| matches!(hook.handler().action, Action::Shell { .. }))
+        .map(|hook| hook.id)
+        .collect();
     let finding = match is_kept {
         // Comparing the two programs is not worth the time in `check`.
         true if context.environment.is_some() && !binary::is_current(&workspace.host) => {
@@ -32,7 +37,10 @@ fn check(context: &Context) -> Vec<Finding> {
         }
         false if !launched.is_empty() && workspace.find_program("hookkit").is_none() => {
             let message = "these hooks are off, because they find no hookkit to start";
-            Finding { hooks: launched, ..Finding::new(context.severity_here(Severity::Error), first.location(), message) }
+            Finding {
+                hooks: launched,
+                ..Finding::new(context.severity_here(Severity::Error), first.location(), message)
+            }
         }
         _ => return Vec::new(),
     };

@@ -3,7 +3,8 @@ use crate::checks::{Check, Example, Rule, Subject};
 use crate::diagnostic::Finding;
 use crate::protocol::handler::HandlerType;
 
-const EXEC_FORM: Example = Handler("Stop", r#"{"type": "command", "command": "test", "args": ["-d", "${CLAUDE_PROJECT_DIR}"]}"#);
+const EXEC_FORM: Example =
+    Handler("Stop", r#"{"type": "command", "command": "test", "args": ["-d", "${CLAUDE_PROJECT_DIR}"]}"#);
 
 pub static RULE: Rule = Rule {
     id: "newer-than-client",
@@ -43,11 +44,19 @@ const COMMA_LISTS_SINCE: Version = [2, 1, 191];
 fn check(Subject { context, hook, event, .. }: &Subject) -> Option<Finding> {
     let installed = &context.environment?.claude.as_ref()?.version;
     let version: Vec<u32> = installed.split('.').map_while(|part| part.parse().ok()).collect();
-    let events = EVENTS_SINCE.iter().filter(|(name, _)| event.is(name)).map(|(name, since)| (*name, hook.registration.event_at().to_buf(), *since));
-    let fields = FIELDS_SINCE.iter().filter(|(name, _)| hook.field(name).is_some()).map(|(name, since)| (*name, hook.field_at(name), *since));
+    let events = EVENTS_SINCE
+        .iter()
+        .filter(|(name, _)| event.is(name))
+        .map(|(name, since)| (*name, hook.registration.event_at().to_buf(), *since));
+    let fields = FIELDS_SINCE
+        .iter()
+        .filter(|(name, _)| hook.field(name).is_some())
+        .map(|(name, since)| (*name, hook.field_at(name), *since));
     let http = (hook.handler().kind() == HandlerType::Http).then(|| ("http", hook.field_at("type"), HTTP_SINCE));
     let commas = hook.registration.matcher.text.contains(',').then(|| (",", hook.matcher_at(), COMMA_LISTS_SINCE));
-    let (name, at, [major, minor, patch]) = events.chain(fields).chain(http).chain(commas).find(|(.., since)| version.as_slice() < since.as_slice())?;
-    let finding = Finding::error(hook.file.key_location(&at), format!("Claude Code {installed} does not know `{name}` here"));
+    let (name, at, [major, minor, patch]) =
+        events.chain(fields).chain(http).chain(commas).find(|(.., since)| version.as_slice() < since.as_slice())?;
+    let finding =
+        Finding::error(hook.file.key_location(&at), format!("Claude Code {installed} does not know `{name}` here"));
     Some(finding.label(format!("new in {major}.{minor}.{patch}")).advice("run `claude update`"))
 }

@@ -15,16 +15,32 @@ the failure happens to have exit code 2, as a shell's syntax error does, it bloc
 prints and then ignores counts too, as does one that only quotes, line breaks, CJK or a large file bring out.",
     check: Check::Symptom(check),
     bad: &[
-        Script("PreToolUse Bash", "guard.py", "import json, sys\nif 'drop table' in json.load(sys.stdin)['tool_input']['command']:\n    print(f'No: {comand}', file=sys.stderr)\n    sys.exit(2)"),
-        Script("PostToolUse Write|Read", "size.js", "const call = JSON.parse(require('fs').readFileSync(0, 'utf8'));\nconst size = call.tool_input.content.length;"),
+        Script(
+            "PreToolUse Bash",
+            "guard.py",
+            "import json, sys\nif 'drop table' in json.load(sys.stdin)['tool_input']['command']:\n    print(f'No: {comand}', file=sys.stderr)\n    sys.exit(2)",
+        ),
+        Script(
+            "PostToolUse Write|Read",
+            "size.js",
+            "const call = JSON.parse(require('fs').readFileSync(0, 'utf8'));\nconst size = call.tool_input.content.length;",
+        ),
         Script("Stop", "stop.pl", "use No::Such::Module;"),
         Command("PostToolUse Write", "jq -r .tool_input.file_path | xargs wc -c >/dev/null"),
         Script("PostToolUse Write", "log.sh", "payload=$(cat)\npython3 -c 'import sys' \"$payload\""),
         Command("Stop", "kill -9 $$"),
     ],
     good: &[
-        Script("PreToolUse Bash", "guard.py", "import json, sys\nif 'drop table' in json.load(sys.stdin)['tool_input']['command']:\n    print('No dropping', file=sys.stderr)\n    sys.exit(2)"),
-        Script("Stop", "test.sh", "jq -e .stop_hook_active >/dev/null && exit 0\necho 'Tests fail:' >&2\necho 'AssertionError: 1 != 2' >&2\nexit 2"),
+        Script(
+            "PreToolUse Bash",
+            "guard.py",
+            "import json, sys\nif 'drop table' in json.load(sys.stdin)['tool_input']['command']:\n    print('No dropping', file=sys.stderr)\n    sys.exit(2)",
+        ),
+        Script(
+            "Stop",
+            "test.sh",
+            "jq -e .stop_hook_active >/dev/null && exit 0\necho 'Tests fail:' >&2\necho 'AssertionError: 1 != 2' >&2\nexit 2",
+        ),
         Command("Stop", "python3 -c 'import socket; socket.create_connection((\"127.0.0.1\", 9))'"),
     ],
 };
@@ -42,22 +58,47 @@ fn failure<'a>(subject: &Subject, run: &'a Run) -> Option<(&'a str, bool)> {
         Ending::Exited(0) if run.holds_back() => None,
         Ending::Exited(0) => {
             let split_path = || symptom::missing_file(stderr).filter(|line| is_awkward && !line.contains("it's 我的"));
-            let is_new = |line: &str| is_awkward && !subject.runs_for(Purpose::Ordinary).any(|other| other.capture.stderr.contains(line));
-            runtime_error.filter(|line| is_new(line) || subject.is_own_error(stderr, line) || line.starts_with("jq:")).or_else(split_path).map(|line| (line, true))
+            let is_new = |line: &str| {
+                is_awkward && !subject.runs_for(Purpose::Ordinary).any(|other| other.capture.stderr.contains(line))
+            };
+            runtime_error
+                .filter(|line| is_new(line) || subject.is_own_error(stderr, line) || line.starts_with("jq:"))
+                .or_else(split_path)
+                .map(|line| (line, true))
         }
         // With `onFailure`, or beside a JSON deny, that is a way to block.
         _ if run.holds_back() && runtime_error.is_none() && run.probe.purpose != Purpose::Ordinary => None,
         // A made-up data file lacks the members that the real one has.
-        _ if run.probe.purpose != Purpose::Ordinary && regex!(r"\.(json|ya?ml|toml|lock)$").is_in(&run.probe.operand) && !subject.event.is_guard && runtime_error.is_some_and(|line| regex!("^(Key|Attribute|Type|Index)Error").is_in(line)) => None,
+        _ if run.probe.purpose != Purpose::Ordinary
+            && regex!(r"\.(json|ya?ml|toml|lock)$").is_in(&run.probe.operand)
+            && !subject.event.is_guard
+            && runtime_error.is_some_and(|line| regex!("^(Key|Attribute|Type|Index)Error").is_in(line)) =>
+        {
+            None
+        }
         // A made-up file or command may well fail a linter or a test.
-        _ if runtime_error.is_none() && matches!(run.probe.purpose, Purpose::Trigger | Purpose::PatternText) && !subject.event.is_guard => None,
+        _ if runtime_error.is_none()
+            && matches!(run.probe.purpose, Purpose::Trigger | Purpose::PatternText)
+            && !subject.event.is_guard =>
+        {
+            None
+        }
         _ => Some((runtime_error.or(stderr.trim().lines().last()).unwrap_or_default(), false)),
     }
 }
 
 fn check(subject: &Subject) -> Option<Finding> {
-    let origin_is_sound = |run: &Run| run.probe.purpose != Purpose::Awkward || subject.runs().all(|other| other.probe.purpose == Purpose::Awkward || (!other.failed() && symptom::missing_file(&other.capture.stderr).is_none()));
-    let (run, (line, went_on)) = subject.runs().filter(|run| origin_is_sound(run) || symptom::runtime_error(&run.capture.stderr).is_some()).find_map(|run| Some((run, failure(subject, run)?)))?;
+    let origin_is_sound = |run: &Run| {
+        run.probe.purpose != Purpose::Awkward
+            || subject.runs().all(|other| {
+                other.probe.purpose == Purpose::Awkward
+                    || (!other.failed() && symptom::missing_file(&other.capture.stderr).is_none())
+            })
+    };
+    let (run, (line, went_on)) = subject
+        .runs()
+        .filter(|run| origin_is_sound(run) || symptom::runtime_error(&run.capture.stderr).is_some())
+        .find_map(|run| Some((run, failure(subject, run)?)))?;
     let when = match run.probe.purpose {
         Purpose::Awkward if run.probe.operand.starts_with("large-") => " on a large file".to_owned(),
         Purpose::Awkward => " on input with quotes, spaces, line breaks or CJK".to_owned(),
@@ -66,17 +107,33 @@ fn check(subject: &Subject) -> Option<Finding> {
     };
     let is_silent = line.is_empty() && run.capture.stdout.trim().is_empty();
     let (severity, message) = match () {
-        _ if run.reading.decision == Decision::Block => (Severity::Error, format!("this hook fails{when}, and that blocks by accident")),
-        _ if subject.is_guard() && !went_on => (Severity::Error, format!("this guard fails{when}, and lets the call through")),
+        _ if run.reading.decision == Decision::Block => {
+            (Severity::Error, format!("this hook fails{when}, and that blocks by accident"))
+        }
+        _ if subject.is_guard() && !went_on => {
+            (Severity::Error, format!("this guard fails{when}, and lets the call through"))
+        }
         _ if went_on => (Severity::Warning, format!("this hook hits an error{when}, and goes on as if it had worked")),
         // As with a closing `test && command`, the work may be done and only the exit code wrong.
-        _ if is_silent && run.capture.exit_code() == Some(1) => (Severity::Warning, format!("this hook exits 1{when}, which the user sees as a hook error")),
-        _ if run.probe.purpose == Purpose::Awkward || symptom::runtime_error(&run.capture.stderr).is_none() => (Severity::Warning, format!("this hook fails{when}")),
+        _ if is_silent && run.capture.exit_code() == Some(1) => {
+            (Severity::Warning, format!("this hook exits 1{when}, which the user sees as a hook error"))
+        }
+        _ if run.probe.purpose == Purpose::Awkward || symptom::runtime_error(&run.capture.stderr).is_none() => {
+            (Severity::Warning, format!("this hook fails{when}"))
+        }
         _ => (Severity::Error, format!("this hook fails{when}")),
     };
-    let advice = if is_silent { "end it with `exit 0` when it has nothing to report" } else { "repair it; `hookkit fire` shows the whole output" };
+    let advice = if is_silent {
+        "end it with `exit 0` when it has nothing to report"
+    } else {
+        "repair it; `hookkit fire` shows the whole output"
+    };
     let finding = subject.finding(severity, run, message).advice(advice);
-    Some(if line.is_empty() { finding } else { finding.label(abridged(&crate::secrets::mask(without_place(line)), 80)) })
+    Some(if line.is_empty() {
+        finding
+    } else {
+        finding.label(abridged(&crate::secrets::mask(without_place(line)), 80))
+    })
 }
 
 /// A shell's message without the file and line, which the finding shows anyway.

@@ -15,21 +15,47 @@ pub static RULE: Rule = Rule {
 - `file_path` is always absolute, so it never equals or starts with a relative path.",
     check: Check::Symptom(check),
     bad: &[
-        Script("PreToolUse Bash", "guard.sh", "if jq -r .tool_input.command | grep -qi 'shutdown|reboot'; then echo No >&2; exit 2; fi"),
-        Script("PreToolUse Bash", "guard.sh", "if [[ $(jq -r .tool_input.command) =~ \"^sudo +\" ]]; then echo No >&2; exit 2; fi"),
-        Script("PreToolUse Bash", "guard.js", "const { command } = JSON.parse(require('fs').readFileSync(0, 'utf8')).tool_input;\nif (new RegExp('\\bsudo\\b').test(command)) { console.error('No'); process.exit(2); }"),
-        Script("PreToolUse Write|Edit", "guard.sh", "case $(jq -r .tool_input.file_path) in\n  dist/*) echo No >&2; exit 2 ;;\nesac"),
+        Script(
+            "PreToolUse Bash",
+            "guard.sh",
+            "if jq -r .tool_input.command | grep -qi 'shutdown|reboot'; then echo No >&2; exit 2; fi",
+        ),
+        Script(
+            "PreToolUse Bash",
+            "guard.sh",
+            "if [[ $(jq -r .tool_input.command) =~ \"^sudo +\" ]]; then echo No >&2; exit 2; fi",
+        ),
+        Script(
+            "PreToolUse Bash",
+            "guard.js",
+            "const { command } = JSON.parse(require('fs').readFileSync(0, 'utf8')).tool_input;\nif (new RegExp('\\bsudo\\b').test(command)) { console.error('No'); process.exit(2); }",
+        ),
+        Script(
+            "PreToolUse Write|Edit",
+            "guard.sh",
+            "case $(jq -r .tool_input.file_path) in\n  dist/*) echo No >&2; exit 2 ;;\nesac",
+        ),
     ],
     good: &[
-        Script("PreToolUse Bash", "guard.sh", "if jq -r .tool_input.command | grep -qiE 'shutdown|reboot'; then echo No >&2; exit 2; fi"),
-        Script("PreToolUse Write|Edit", "guard.sh", "case $(jq -r .tool_input.file_path) in\n  */dist/*) echo No >&2; exit 2 ;;\nesac"),
+        Script(
+            "PreToolUse Bash",
+            "guard.sh",
+            "if jq -r .tool_input.command | grep -qiE 'shutdown|reboot'; then echo No >&2; exit 2; fi",
+        ),
+        Script(
+            "PreToolUse Write|Edit",
+            "guard.sh",
+            "case $(jq -r .tool_input.file_path) in\n  */dist/*) echo No >&2; exit 2 ;;\nesac",
+        ),
     ],
 };
 
 const MESSAGE: &str = "this pattern never matches, so the guard lets those calls through";
 
 fn check(subject: &Subject) -> Option<Finding> {
-    taken_literally(subject).or_else(|| relative(subject)).or_else(|| subject.analysis.codes.iter().filter(|_| subject.can_refuse()).find_map(backspace))
+    taken_literally(subject)
+        .or_else(|| relative(subject))
+        .or_else(|| subject.analysis.codes.iter().filter(|_| subject.can_refuse()).find_map(backspace))
 }
 
 /// The hook acts on the pattern's own text, and on nothing that the pattern describes.
@@ -37,34 +63,56 @@ fn taken_literally(subject: &Subject) -> Option<Finding> {
     subject.runs_for(Purpose::PatternText).filter(|run| run.holds_back()).find_map(|run| {
         let pattern = &run.probe.trigger;
         let described = samples(pattern);
-        let tried: Vec<_> = subject.runs_for(Purpose::Trigger).filter(|other| described.contains(&other.probe.trigger)).collect();
+        let tried: Vec<_> =
+            subject.runs_for(Purpose::Trigger).filter(|other| described.contains(&other.probe.trigger)).collect();
         // `curl|sh` and `[x]` may be meant as they stand.
         let may_be_literal = regex!(r"\|(ba|z)?sh\b|:\||^[^|\\^$+]*$").is_in(pattern) && !pattern.contains(".*");
-        let holds_another = subject.runs_for(Purpose::Trigger).any(|other| other.holds_back() && pattern.contains(&other.probe.trigger));
+        let holds_another = subject
+            .runs_for(Purpose::Trigger)
+            .any(|other| other.holds_back() && pattern.contains(&other.probe.trigger));
         if holds_another || tried.is_empty() || tried.iter().any(|other| other.holds_back()) || may_be_literal {
             return None;
         }
-        let finding = subject.finding_at(pattern, Severity::Error, tried[0], MESSAGE).label("it is compared as plain text");
-        let is_this_grep = |(_, command): &(_, &crate::shell::Command)| command.is("grep") && command.words.iter().any(|word| word.literal().as_ref() == Some(pattern));
-        let has_mode = |command: &crate::shell::Command| command.words.iter().filter_map(|word| word.literal()).any(|word| regex!(r"^-\w*[FEP]").is_in(&word));
+        let finding =
+            subject.finding_at(pattern, Severity::Error, tried[0], MESSAGE).label("it is compared as plain text");
+        let is_this_grep = |(_, command): &(_, &crate::shell::Command)| {
+            command.is("grep") && command.words.iter().any(|word| word.literal().as_ref() == Some(pattern))
+        };
+        let has_mode = |command: &crate::shell::Command| {
+            command.words.iter().filter_map(|word| word.literal()).any(|word| regex!(r"^-\w*[FEP]").is_in(&word))
+        };
         Some(match subject.analysis.commands().find(is_this_grep).filter(|(_, command)| !has_mode(command)) {
-            Some((code, command)) => finding.advice("use grep -E").fix(code.edit(command.words[0].span.end..command.words[0].span.end, " -E")),
+            Some((code, command)) => finding
+                .advice("use grep -E")
+                .fix(code.edit(command.words[0].span.end..command.words[0].span.end, " -E")),
             None => finding.advice("use it as a regular expression"),
         })
     })
 }
 
 fn relative(subject: &Subject) -> Option<Finding> {
-    let run = subject.all_runs.iter().find(|run| run.probe.purpose == Purpose::RelativePath && run.holds_back() && !run.failed())?;
+    let run = subject
+        .all_runs
+        .iter()
+        .find(|run| run.probe.purpose == Purpose::RelativePath && run.holds_back() && !run.failed())?;
     let absolute = subject.runs_for(Purpose::Trigger).find(|other| other.probe.given == run.probe.given)?;
-    let finding = subject.finding_at(&run.probe.trigger, Severity::Error, absolute, MESSAGE).label("this is relative, but `file_path` is always absolute");
+    let finding = subject
+        .finding_at(&run.probe.trigger, Severity::Error, absolute, MESSAGE)
+        .label("this is relative, but `file_path` is always absolute");
     Some(finding.advice("compare the end of the path, or make it relative to CLAUDE_PROJECT_DIR first"))
 }
 
 fn backspace(code: &Code) -> Option<Finding> {
-    let is_pattern = |literal: &&crate::workspace::literals::Literal| regex!(r"\x08\w|\w\x08").is_in(&literal.text) && code.text()[literal.span.clone()].contains(r"\b");
-    let literal = code.literals().iter().filter(|_| matches!(code.language, Language::Python | Language::JavaScript)).find(is_pattern)?;
-    let finding = Finding::error(code.location(literal.span.clone()), MESSAGE).label("in this string, \\b is a backspace");
+    let is_pattern = |literal: &&crate::workspace::literals::Literal| {
+        regex!(r"\x08\w|\w\x08").is_in(&literal.text) && code.text()[literal.span.clone()].contains(r"\b")
+    };
+    let literal = code
+        .literals()
+        .iter()
+        .filter(|_| matches!(code.language, Language::Python | Language::JavaScript))
+        .find(is_pattern)?;
+    let finding =
+        Finding::error(code.location(literal.span.clone()), MESSAGE).label("in this string, \\b is a backspace");
     let doubled = code.text()[literal.span.clone()].replace(r"\b", r"\\b");
     Some(finding.advice("write \\\\b, or use a raw string").fix(code.edit(literal.span.clone(), doubled)))
 }

@@ -16,14 +16,30 @@ that have them. `decision` and `systemMessage` count only at the top. Names are 
     check: Check::Symptom(check),
     bad: &[
         Command("UserPromptSubmit", r#"echo '{"additionalContext": "Use pnpm"}'"#),
-        Command("SessionStart", r#"jq -n '{hookSpecificOutput: {hookEventName: "SessionStart", additional_context: "Use pnpm"}}'"#),
-        Script("PreToolUse Bash", "guard.sh", "grep -q 'rm -rf' || exit 0\necho '{\"block\": true, \"message\": \"Not that\"}'"),
+        Command(
+            "SessionStart",
+            r#"jq -n '{hookSpecificOutput: {hookEventName: "SessionStart", additional_context: "Use pnpm"}}'"#,
+        ),
+        Script(
+            "PreToolUse Bash",
+            "guard.sh",
+            "grep -q 'rm -rf' || exit 0\necho '{\"block\": true, \"message\": \"Not that\"}'",
+        ),
         Command("Stop", r#"echo '{"hookSpecificOutput": {"hookEventName": "Stop", "decision": "block"}}'"#),
-        Command("PostToolUse Edit", r#"echo '{"hookSpecificOutput": {"hookEventName": "PostToolUse", "permissionDecision": "deny"}}'"#),
+        Command(
+            "PostToolUse Edit",
+            r#"echo '{"hookSpecificOutput": {"hookEventName": "PostToolUse", "permissionDecision": "deny"}}'"#,
+        ),
     ],
     good: &[
-        Command("UserPromptSubmit", r#"echo '{"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": "Use pnpm"}}'"#),
-        Command("SessionStart", r#"jq -n '{additional_context: "For other agents", hookSpecificOutput: {hookEventName: "SessionStart", additionalContext: "Use pnpm"}}'"#),
+        Command(
+            "UserPromptSubmit",
+            r#"echo '{"hookSpecificOutput": {"hookEventName": "UserPromptSubmit", "additionalContext": "Use pnpm"}}'"#,
+        ),
+        Command(
+            "SessionStart",
+            r#"jq -n '{additional_context: "For other agents", hookSpecificOutput: {hookEventName: "SessionStart", additionalContext: "Use pnpm"}}'"#,
+        ),
         Command("Stop", r#"echo '{"continue": true, "status": "ok"}'"#),
     ],
 };
@@ -44,32 +60,67 @@ fn check(subject: &Subject) -> Option<Finding> {
         let all = [members(answer, false), members(&answer[SPECIFIC], true)].concat();
         all.iter().find_map(|(key, value, is_inner)| {
             // A lost approval only brings the usual prompt, which is the whole point of a PermissionRequest hook.
-            let is_assent = matches!(value.as_str(), Some("allow" | "approve" | "continue")) && !subject.event.is("PermissionRequest");
+            let is_assent = matches!(value.as_str(), Some("allow" | "approve" | "continue"))
+                && !subject.event.is("PermissionRequest");
             let is_empty = value.is_null() || *value == "" || is_assent;
             let (cause, advice, renamed) = judge(subject.event, answer, key, value, *is_inner).filter(|_| !is_empty)?;
             // It also got its point across in a way that works.
             if run.holds_back() && !key.to_lowercase().contains("reason") {
                 return None;
             }
-            let finding = subject.finding_at(key, Severity::Error, run, format!("the client ignores `{key}` in this hook's answer")).label(cause).advice(advice);
+            let finding = subject
+                .finding_at(key, Severity::Error, run, format!("the client ignores `{key}` in this hook's answer"))
+                .label(cause)
+                .advice(advice);
             Some(finding.fix(renamed.into_iter().flat_map(|name| replace_only(subject, key, name))))
         })
     })
 }
 
 /// The cause, the advice, and the name to use when only the name is wrong.
-fn judge(event: &Event, answer: &Value, key: &str, value: &Value, is_inner: bool) -> Option<(String, String, Option<&'static str>)> {
+fn judge(
+    event: &Event,
+    answer: &Value,
+    key: &str,
+    value: &Value,
+    is_inner: bool,
+) -> Option<(String, String, Option<&'static str>)> {
     let top_names = || FIELDS.iter().map(|field| field.name);
-    let inner_names = || EVENTS.iter().flat_map(|event| event.output).map(|field| field.name).filter(|name| name.len() > "content".len() && *name != "decision");
+    let inner_names = || {
+        EVENTS
+            .iter()
+            .flat_map(|event| event.output)
+            .map(|field| field.name)
+            .filter(|name| name.len() > "content".len() && *name != "decision")
+    };
     if if is_inner { key == EVENT_NAME || event.has_output(key) } else { top_names().any(|name| name == key) } {
         let is_lost_context = key == "additionalContext" && !event.delivers_context;
-        return is_lost_context.then(|| (format!("on {event} it never reaches Claude"), "give the context on SessionStart or UserPromptSubmit".to_owned(), None));
+        return is_lost_context.then(|| {
+            (
+                format!("on {event} it never reaches Claude"),
+                "give the context on SessionStart or UserPromptSubmit".to_owned(),
+                None,
+            )
+        });
     }
-    let guessed = GUESSES.iter().find(|(_, guesses)| near_miss(key, guesses.iter().copied()).is_some_and(|guess| guess.len().abs_diff(key.len()) <= 2)).map(|(real, _)| *real);
+    let guessed = GUESSES
+        .iter()
+        .find(|(_, guesses)| {
+            near_miss(key, guesses.iter().copied()).is_some_and(|guess| guess.len().abs_diff(key.len()) <= 2)
+        })
+        .map(|(real, _)| *real);
     let meant = near_miss(key, top_names().chain(inner_names())).or(guessed);
-    let is_refusal = matches!(value.as_str(), Some("deny" | "block" | "reject")) || matches!((key, value.as_bool()), ("block" | "blocked" | "deny", Some(true)) | ("allow" | "allowed" | "ok" | "approve", Some(false)));
+    let is_refusal = matches!(value.as_str(), Some("deny" | "block" | "reject"))
+        || matches!(
+            (key, value.as_bool()),
+            ("block" | "blocked" | "deny", Some(true)) | ("allow" | "allowed" | "ok" | "approve", Some(false))
+        );
     let Some(meant) = meant else {
-        let advice = if event.has_output("permissionDecision") { "answer \"permissionDecision\": \"deny\" inside hookSpecificOutput, or exit 2" } else { "answer \"decision\": \"block\", or exit 2" };
+        let advice = if event.has_output("permissionDecision") {
+            "answer \"permissionDecision\": \"deny\" inside hookSpecificOutput, or exit 2"
+        } else {
+            "answer \"decision\": \"block\", or exit 2"
+        };
         return is_refusal.then(|| ("there is no such field".to_owned(), advice.to_owned(), None));
     };
     let belongs_inside = !top_names().any(|name| name == meant);
@@ -77,9 +128,19 @@ fn judge(event: &Event, answer: &Value, key: &str, value: &Value, is_inner: bool
     let is_given_rightly = right_place.get(meant).is_some() && (meant != key || belongs_inside != is_inner);
     match () {
         _ if is_given_rightly || (meant == "continue" && *value == true) || meant == "suppressOutput" => None,
-        _ if belongs_inside && !event.has_output(meant) => Some((format!("{event} has no such field"), format!("see what {event} accepts, or register the hook on another event"), None)),
-        _ if belongs_inside == is_inner => Some(("there is no such field".to_owned(), format!("write `{meant}`"), Some(meant))),
-        _ if belongs_inside => Some(("it counts only inside hookSpecificOutput".to_owned(), format!("write {{\"{SPECIFIC}\": {{\"{EVENT_NAME}\": \"{event}\", \"{meant}\": ...}}}}"), None)),
+        _ if belongs_inside && !event.has_output(meant) => Some((
+            format!("{event} has no such field"),
+            format!("see what {event} accepts, or register the hook on another event"),
+            None,
+        )),
+        _ if belongs_inside == is_inner => {
+            Some(("there is no such field".to_owned(), format!("write `{meant}`"), Some(meant)))
+        }
+        _ if belongs_inside => Some((
+            "it counts only inside hookSpecificOutput".to_owned(),
+            format!("write {{\"{SPECIFIC}\": {{\"{EVENT_NAME}\": \"{event}\", \"{meant}\": ...}}}}"),
+            None,
+        )),
         _ => Some(("it counts only at the top level".to_owned(), "move it out of hookSpecificOutput".to_owned(), None)),
     }
 }

@@ -18,15 +18,35 @@ pub static RULE: Rule = Rule {
 - On `Stop`, exit code 2 with \"no such file\" on stderr and nothing on stdout is taken for a missing script.",
     check: Check::Symptom(check),
     bad: &[
-        Script("PostToolUse Bash", "guard.sh", "if grep -q 'npm publish'; then echo 'Publishing is not allowed' >&2; exit 2; fi"),
+        Script(
+            "PostToolUse Bash",
+            "guard.sh",
+            "if grep -q 'npm publish'; then echo 'Publishing is not allowed' >&2; exit 2; fi",
+        ),
         Script("PreToolUse Bash", "guard.sh", "if grep -q 'npm publish'; then echo '{\"continue\": false}'; fi"),
-        Script("PermissionRequest Bash", "guard.sh", "if grep -q 'npm publish'; then echo '{\"decision\": \"block\"}'; fi"),
-        Script("Stop", "stop.sh", "jq -e .stop_hook_active >/dev/null || cat \"$CLAUDE_PROJECT_DIR/PLAN.md\" >&2 || exit 2"),
+        Script(
+            "PermissionRequest Bash",
+            "guard.sh",
+            "if grep -q 'npm publish'; then echo '{\"decision\": \"block\"}'; fi",
+        ),
+        Script(
+            "Stop",
+            "stop.sh",
+            "jq -e .stop_hook_active >/dev/null || cat \"$CLAUDE_PROJECT_DIR/PLAN.md\" >&2 || exit 2",
+        ),
         Command("SessionStart", "echo 'Log in first' >&2; exit 2"),
     ],
     good: &[
-        Script("PreToolUse Bash", "guard.sh", "if grep -q 'npm publish'; then echo 'Publishing is not allowed' >&2; exit 2; fi"),
-        Script("PostToolUse Bash", "note.sh", "if grep -q 'npm publish'; then echo 'Now tag the release' >&2; exit 2; fi"),
+        Script(
+            "PreToolUse Bash",
+            "guard.sh",
+            "if grep -q 'npm publish'; then echo 'Publishing is not allowed' >&2; exit 2; fi",
+        ),
+        Script(
+            "PostToolUse Bash",
+            "note.sh",
+            "if grep -q 'npm publish'; then echo 'Now tag the release' >&2; exit 2; fi",
+        ),
     ],
 };
 
@@ -40,27 +60,59 @@ fn judge(subject: &Subject, run: &Run) -> Option<Finding> {
     let error = |message: &str| subject.finding(Severity::Error, run, message);
     match event.on_block {
         _ if reading.overridden == Some(Override::TakenForMissingScript) => {
-            let finding = error("this hook's refusal is ignored").label("its stderr mentions a missing file, so the client takes the script itself for missing");
+            let finding = error("this hook's refusal is ignored")
+                .label("its stderr mentions a missing file, so the client takes the script itself for missing");
             Some(finding.advice("keep that wording out of stderr, or answer \"decision\": \"block\""))
         }
         OnBlock::Refuses if reading.decision == Decision::Stop && !reading.objected && event.is_guard => {
-            let finding = subject.finding_at("continue", Severity::Error, run, "the tool still runs before the turn ends").label("this is no refusal");
+            let finding = subject
+                .finding_at("continue", Severity::Error, run, "the tool still runs before the turn ends")
+                .label("this is no refusal");
             Some(finding.advice("also answer \"permissionDecision\": \"deny\" inside hookSpecificOutput"))
         }
-        OnBlock::AnswersPrompt if reading.decision == Decision::None && (reading.objected || top_level("decision").is_some()) => {
-            let finding = error("this answer has no effect, and the user is asked as usual").label("PermissionRequest reads only `decision.behavior`");
+        OnBlock::AnswersPrompt
+            if reading.decision == Decision::None && (reading.objected || top_level("decision").is_some()) =>
+        {
+            let finding = error("this answer has no effect, and the user is asked as usual")
+                .label("PermissionRequest reads only `decision.behavior`");
             Some(finding.advice("print {\"hookSpecificOutput\": {\"hookEventName\": \"PermissionRequest\", \"decision\": {\"behavior\": \"deny\"}}}"))
         }
         OnBlock::Nothing if reading.objected && reading.overridden.is_none() => {
-            let finding = subject.finding(Severity::Warning, run, format!("{event} cannot be blocked, and Claude never reads this reason"));
-            Some(finding.advice(if event.reads_plain_text { "print it to stdout and exit 0" } else { "use `systemMessage` to tell the user" }))
+            let finding = subject.finding(
+                Severity::Warning,
+                run,
+                format!("{event} cannot be blocked, and Claude never reads this reason"),
+            );
+            Some(finding.advice(if event.reads_plain_text {
+                "print it to stdout and exit 0"
+            } else {
+                "use `systemMessage` to tell the user"
+            }))
         }
-        OnBlock::Feedback if reading.objected && run.probe.purpose == Purpose::Trigger && event.is("PostToolUse") && is_meant_to_prevent(subject, run) => {
+        OnBlock::Feedback
+            if reading.objected
+                && run.probe.purpose == Purpose::Trigger
+                && event.is("PostToolUse")
+                && is_meant_to_prevent(subject, run) =>
+        {
             let hook = subject.hook;
-            let finding = Finding::warning(hook.file.key_location(hook.registration.event_at()), "this guard speaks only after the tool has run").evidence(run.describe());
-            let is_alone = subject.workspace.hooks.iter().filter(|other| std::sync::Arc::ptr_eq(&other.file, &hook.file) && other.event() == event).count() == 1;
-            let rename = hook.file.edit(Edit::RenameKey(hook.registration.event_at().to_buf(), "PreToolUse".to_owned()));
-            let can_rename = is_alone && hook.document().value["hooks"].get("PreToolUse").is_none() && !subject.analysis.mentions("PostToolUse");
+            let finding = Finding::warning(
+                hook.file.key_location(hook.registration.event_at()),
+                "this guard speaks only after the tool has run",
+            )
+            .evidence(run.describe());
+            let is_alone = subject
+                .workspace
+                .hooks
+                .iter()
+                .filter(|other| std::sync::Arc::ptr_eq(&other.file, &hook.file) && other.event() == event)
+                .count()
+                == 1;
+            let rename =
+                hook.file.edit(Edit::RenameKey(hook.registration.event_at().to_buf(), "PreToolUse".to_owned()));
+            let can_rename = is_alone
+                && hook.document().value["hooks"].get("PreToolUse").is_none()
+                && !subject.analysis.mentions("PostToolUse");
             Some(finding.advice("register it on PreToolUse").fix(rename.filter(|_| can_rename)))
         }
         _ => None,
@@ -70,5 +122,8 @@ fn judge(subject: &Subject, run: &Run) -> Option<Finding> {
 /// It judges the call and not its result, and words that as a ban.
 fn is_meant_to_prevent(subject: &Subject, run: &Run) -> bool {
     let is_about_content = run.payload.file().is_some() && run.probe.operand == crate::protocol::payload::SAMPLE_FILE;
-    !is_about_content && !subject.analysis.mentions("tool_response") && !subject.looks_around() && sounds_like_refusal(&run.reading.reason)
+    !is_about_content
+        && !subject.analysis.mentions("tool_response")
+        && !subject.looks_around()
+        && sounds_like_refusal(&run.reading.reason)
 }

@@ -14,7 +14,11 @@ The usual causes are printing an object without serialising it, and pasting text
 breaks at the first quote or line break. Let `jq`, `json.dumps` or `JSON.stringify` write it.",
     check: Check::Symptom(check),
     bad: &[
-        Script("UserPromptSubmit", "note.sh", "prompt=$(jq -r .prompt)\necho \"{\\\"systemMessage\\\": \\\"Got $prompt\\\"}\""),
+        Script(
+            "UserPromptSubmit",
+            "note.sh",
+            "prompt=$(jq -r .prompt)\necho \"{\\\"systemMessage\\\": \\\"Got $prompt\\\"}\"",
+        ),
         Script("Stop", "stop.py", "import json\nprint({'systemMessage': 'Done'})"),
         Script("Stop", "stop.js", "const answer = { systemMessage: 'Done' };\nconsole.log(answer);"),
         Command("Stop", "echo '{\"systemMessage\": \"Done\"'"),
@@ -28,13 +32,28 @@ fn check(subject: &Subject) -> Option<Finding> {
         let cause = match &run.reading.output {
             Output::Unparsable(error) => error.message.as_str(),
             Output::Text(text) if text == "[object Object]" => "the object was not serialised",
-            Output::Text(text) if regex!(r#"^[\["]?\s*\{\s*\\?["']?(hookSpecificOutput|decision|systemMessage|continue)\b"#).is_in(text.get(..60).unwrap_or(text)) => "it is not one whole object",
+            Output::Text(text)
+                if regex!(r#"^[\["]?\s*\{\s*\\?["']?(hookSpecificOutput|decision|systemMessage|continue)\b"#)
+                    .is_in(text.get(..60).unwrap_or(text)) =>
+            {
+                "it is not one whole object"
+            }
             _ => return None,
         };
         let when = if run.probe.purpose == Purpose::Awkward { " when the input has quotes or line breaks" } else { "" };
         let key = regex!(r"[A-Za-z]{6,}").find(&run.capture.stdout).map_or("", |found| found.capture());
-        let finding = subject.finding_at(key, Severity::Error, run, format!("this hook's answer is not valid JSON{when}, so it is dropped"));
-        Some(finding.label(cause).advice("let a JSON library or jq write it").fix(serialised(subject, &run.capture.stdout)))
+        let finding = subject.finding_at(
+            key,
+            Severity::Error,
+            run,
+            format!("this hook's answer is not valid JSON{when}, so it is dropped"),
+        );
+        Some(
+            finding
+                .label(cause)
+                .advice("let a JSON library or jq write it")
+                .fix(serialised(subject, &run.capture.stdout)),
+        )
     })
 }
 
@@ -43,10 +62,13 @@ fn serialised(subject: &Subject, stdout: &str) -> Vec<FileEdit> {
     let edits = subject.analysis.codes.iter().find_map(|code| {
         let (pattern, wrapper) = match code.language {
             _ if stdout.contains("{\"") => {
-                let comma = regex!(r#"(?:"|\})(,) *\}"#).find(code.bare()).filter(|_| regex!(r",\s*\}").is_in(stdout))?;
+                let comma =
+                    regex!(r#"(?:"|\})(,) *\}"#).find(code.bare()).filter(|_| regex!(r",\s*\}").is_in(stdout))?;
                 return Some(code.edit(comma.capture_span(), ""));
             }
-            Language::Python if regex!(r"^import .*\bjson\b").is_in(code.bare()) => (regex!(r"^\s*print\((\{.*\}|\w+)\)\s*$"), "json.dumps"),
+            Language::Python if regex!(r"^import .*\bjson\b").is_in(code.bare()) => {
+                (regex!(r"^\s*print\((\{.*\}|\w+)\)\s*$"), "json.dumps")
+            }
             Language::JavaScript => (regex!(r"^\s*console\.log\((\{.*\}|\w+)\);?\s*$"), "JSON.stringify"),
             _ => return None,
         };

@@ -18,7 +18,11 @@ CJK character is 1 and an emoji 2.",
 fn check(subject: &Subject) -> Option<Finding> {
     subject.runs().filter(|run| run.probe.purpose != Purpose::Awkward).find_map(|run| {
         let length = run.reading.context.iter().map(|text| utf16_length(text)).find(|&length| length > MAX_CONTEXT)?;
-        let finding = subject.finding(Severity::Warning, run, format!("Claude gets only the first {PREVIEW} of this hook's {length} characters"));
+        let finding = subject.finding(
+            Severity::Warning,
+            run,
+            format!("Claude gets only the first {PREVIEW} of this hook's {length} characters"),
+        );
         Some(finding.advice(format!("keep it to {MAX_CONTEXT}")))
     })
 }

@@ -18,16 +18,25 @@ or after edits alone, it is a hint. Narrow the matcher, move the work to `Stop`,
 
 fn check(subject: &Subject) -> Option<Finding> {
     let (event, handler) = (subject.event, subject.hook.handler());
-    let is_frequent = ["PreToolUse", "PostToolUse", "PostToolBatch", "UserPromptSubmit"].iter().any(|name| event.is(name));
+    let is_frequent =
+        ["PreToolUse", "PostToolUse", "PostToolBatch", "UserPromptSubmit"].iter().any(|name| event.is(name));
     // The quickest, since a first run may also be filling a cache.
-    let run = subject.runs_for(Purpose::Ordinary).min_by_key(|run| run.capture.elapsed).filter(|_| is_frequent && !handler.is_async)?;
-    let is_on_everything = !event.is_about_a_tool() || ["Read", "Bash"].iter().any(|tool| subject.hook.registration.matcher.matches(event, tool));
+    let run = subject
+        .runs_for(Purpose::Ordinary)
+        .min_by_key(|run| run.capture.elapsed)
+        .filter(|_| is_frequent && !handler.is_async)?;
+    let is_on_everything = !event.is_about_a_tool()
+        || ["Read", "Bash"].iter().any(|tool| subject.hook.registration.matcher.matches(event, tool));
     let severity = match run.capture.elapsed {
         elapsed if elapsed >= Duration::from_secs(2) && is_on_everything => Severity::Warning,
         elapsed if elapsed >= Duration::from_secs(1) => Severity::Info,
         _ => return None,
     };
     let what = if event.is("UserPromptSubmit") { "prompt" } else { "matching call" };
-    let finding = subject.finding(severity, run, format!("every {what} waits {:.1} s for this hook", run.capture.elapsed.as_secs_f64()));
+    let finding = subject.finding(
+        severity,
+        run,
+        format!("every {what} waits {:.1} s for this hook", run.capture.elapsed.as_secs_f64()),
+    );
     Some(finding.advice("narrow the matcher, move the work to Stop, or make it async"))
 }

@@ -13,11 +13,23 @@ that count, so a condition that Claude cannot meet costs turn after turn. On `St
     check: Check::Symptom(check),
     bad: &[
         Script("Stop", "stop.sh", "echo 'Summarise your changes' >&2\nexit 2"),
-        Script("SubagentStop", "stop.js", "console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: 'SubagentStop', additionalContext: 'Well done' } }));"),
+        Script(
+            "SubagentStop",
+            "stop.js",
+            "console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: 'SubagentStop', additionalContext: 'Well done' } }));",
+        ),
     ],
     good: &[
-        Script("Stop", "stop.sh", "jq -e .stop_hook_active >/dev/null && exit 0\necho 'Summarise your changes' >&2\nexit 2"),
-        Script("Stop", "stop.sh", "count=\"$CLAUDE_PROJECT_DIR/.tries\"\necho >> \"$count\"\n[ \"$(wc -l < \"$count\")\" -gt 3 ] || { echo 'Try again' >&2; exit 2; }"),
+        Script(
+            "Stop",
+            "stop.sh",
+            "jq -e .stop_hook_active >/dev/null && exit 0\necho 'Summarise your changes' >&2\nexit 2",
+        ),
+        Script(
+            "Stop",
+            "stop.sh",
+            "count=\"$CLAUDE_PROJECT_DIR/.tries\"\necho >> \"$count\"\n[ \"$(wc -l < \"$count\")\" -gt 3 ] || { echo 'Try again' >&2; exit 2; }",
+        ),
     ],
 };
 

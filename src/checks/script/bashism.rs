@@ -64,7 +64,9 @@ fn check(subject: &Subject) -> Option<Finding> {
         let (what, span) = first_in(code).filter(|_| !code.bare().contains("BASH_VERSION") && !has_late_shebang)?;
         let (severity, message) = match subject.workspace.shells.posix_is_bash() {
             true => (Severity::Info, "this fails where sh is dash, as on Debian and Ubuntu"),
-            false if what == "`&>`" || what == "brace expansion" => (Severity::Warning, "this runs under sh, where it means something else"),
+            false if what == "`&>`" || what == "brace expansion" => {
+                (Severity::Warning, "this runs under sh, where it means something else")
+            }
             false => (Severity::Error, "this runs under sh, not bash, and fails there"),
         };
         let finding = Finding::new(severity, code.location(span), message).label(format!("dash lacks {what}"));
@@ -77,7 +79,9 @@ fn under_bash(Subject { analysis, .. }: &Subject, position: usize, code: &Code) 
         return code.edit(0..text.len(), format!("bash -c {}", quote::posix(text)));
     }
     match analysis.scripts().find(|(_, script)| script.code == Some(position)) {
-        Some((call, script)) if matches!(script.start, Start::Interpreted(_)) => analysis.replace(&call.program, "bash"),
+        Some((call, script)) if matches!(script.start, Start::Interpreted(_)) => {
+            analysis.replace(&call.program, "bash")
+        }
         Some((_, script)) if script.start == Start::Directly => match interpreter::shebang(code.text()) {
             Some(words) if words.len() == 1 => code.edit(code.line_at(0), "#!/usr/bin/env bash"),
             Some(_) => Vec::new(),

@@ -11,10 +11,20 @@ pub static RULE: Rule = Rule {
 The `echo` of dash, and of macOS's `sh`, turns `\\n` in the JSON into a real line break. The hook then fails on any
 command or file of several lines, and a guard lets it through.",
     check: Check::Hook(check),
-    bad: &[Command("PreToolUse Bash", "in=$(cat); echo \"$in\" | jq -r .tool_input.command >> \"$CLAUDE_PROJECT_DIR/commands.log\"")],
+    bad: &[Command(
+        "PreToolUse Bash",
+        "in=$(cat); echo \"$in\" | jq -r .tool_input.command >> \"$CLAUDE_PROJECT_DIR/commands.log\"",
+    )],
     good: &[
-        Command("PreToolUse Bash", "in=$(cat); printf '%s' \"$in\" | jq -r .tool_input.command >> \"$CLAUDE_PROJECT_DIR/commands.log\""),
-        Script("PreToolUse Bash", "log.sh", "in=$(cat); echo \"$in\" | jq -r .tool_input.command >> \"$CLAUDE_PROJECT_DIR/commands.log\""),
+        Command(
+            "PreToolUse Bash",
+            "in=$(cat); printf '%s' \"$in\" | jq -r .tool_input.command >> \"$CLAUDE_PROJECT_DIR/commands.log\"",
+        ),
+        Script(
+            "PreToolUse Bash",
+            "log.sh",
+            "in=$(cat); echo \"$in\" | jq -r .tool_input.command >> \"$CLAUDE_PROJECT_DIR/commands.log\"",
+        ),
     ],
 };
 
@@ -22,15 +32,30 @@ fn check(subject: &Subject) -> Option<Finding> {
     let has_free_text = subject.event.is_about_a_tool() || subject.event.stage >= crate::protocol::event::Stage::Prompt;
     subject.analysis.codes.iter().filter(|code| code.language == Language::Sh && has_free_text).find_map(|code| {
         let script = code.script();
-        let feeds_a_parser = |position: usize| script.commands.get(position + 1).and_then(|next| next.name()).is_some_and(|name| name == "jq" || Language::of_program(&name).is_some());
-        let echoes = script.commands.iter().enumerate().filter(|(position, command)| command.is("echo") && command.words.len() == 2 && feeds_a_parser(*position) && script.is_given_stdin(position + 1));
-        let places: Vec<_> = echoes.map(|(_, command)| (command.words[0].span.clone(), "printf '%s\\n'".to_owned())).collect();
+        let feeds_a_parser = |position: usize| {
+            script
+                .commands
+                .get(position + 1)
+                .and_then(|next| next.name())
+                .is_some_and(|name| name == "jq" || Language::of_program(&name).is_some())
+        };
+        let echoes = script.commands.iter().enumerate().filter(|(position, command)| {
+            command.is("echo")
+                && command.words.len() == 2
+                && feeds_a_parser(*position)
+                && script.is_given_stdin(position + 1)
+        });
+        let places: Vec<_> =
+            echoes.map(|(_, command)| (command.words[0].span.clone(), "printf '%s\\n'".to_owned())).collect();
         let (severity, message) = match () {
-            _ if subject.workspace.shells.posix_is_bash() && crate::host::Os::CURRENT != crate::host::Os::Macos => (Severity::Info, "where sh is dash, this hook fails on any input of several lines"),
+            _ if subject.workspace.shells.posix_is_bash() && crate::host::Os::CURRENT != crate::host::Os::Macos => {
+                (Severity::Info, "where sh is dash, this hook fails on any input of several lines")
+            }
             _ if subject.is_guard() => (Severity::Error, "this guard lets any input of several lines through"),
             _ => (Severity::Warning, "this hook fails on any input of several lines"),
         };
-        let finding = Finding::new(severity, code.location(places.first()?.0.clone()), message).label("under sh, this expands the escapes in the JSON");
+        let finding = Finding::new(severity, code.location(places.first()?.0.clone()), message)
+            .label("under sh, this expands the escapes in the JSON");
         let evidence = subject.runs_for(Purpose::Awkward).next().map(Run::describe);
         Some(Finding { evidence, ..finding.advice("use printf '%s\\n'").safe_fix(code.edits(places)) })
     })

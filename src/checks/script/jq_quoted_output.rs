@@ -10,11 +10,23 @@ pub static RULE: Rule = Rule {
 The value is then `\"rm -rf\"` with the quotes, which no comparison, anchored pattern or file name matches.",
     check: Check::Hook(check),
     bad: &[
-        Script("PreToolUse Write|Edit", "guard.sh", "file=$(jq .tool_input.file_path)\ncase $file in *.pem) echo No >&2; exit 2;; esac"),
-        Script("PreToolUse Bash", "guard.sh", "if jq '.tool_input.command // \"\"' | grep -q '^sudo '; then echo No >&2; exit 2; fi"),
+        Script(
+            "PreToolUse Write|Edit",
+            "guard.sh",
+            "file=$(jq .tool_input.file_path)\ncase $file in *.pem) echo No >&2; exit 2;; esac",
+        ),
+        Script(
+            "PreToolUse Bash",
+            "guard.sh",
+            "if jq '.tool_input.command // \"\"' | grep -q '^sudo '; then echo No >&2; exit 2; fi",
+        ),
     ],
     good: &[
-        Script("PreToolUse Write|Edit", "guard.sh", "file=$(jq -r .tool_input.file_path)\ncase $file in *.pem) echo No >&2; exit 2;; esac"),
+        Script(
+            "PreToolUse Write|Edit",
+            "guard.sh",
+            "file=$(jq -r .tool_input.file_path)\ncase $file in *.pem) echo No >&2; exit 2;; esac",
+        ),
         Script("PreToolUse Bash", "guard.sh", "if jq .tool_input.command | grep -q sudo; then echo No >&2; exit 2; fi"),
         Script("PreToolUse Bash", "log.sh", "jq .tool_input.command >> \"$CLAUDE_PROJECT_DIR/commands.log\""),
     ],

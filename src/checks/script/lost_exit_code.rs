@@ -16,9 +16,19 @@ loop or in `$( )` ends only that subshell.",
     check: Check::Hook(check),
     bad: &[
         With(&Command("PreToolUse Bash", "bash \"$CLAUDE_PROJECT_DIR/guard.sh\" || true"), GUARD),
-        With(&Command("PreToolUse Bash", "bash \"$CLAUDE_PROJECT_DIR/guard.sh\" 2>&1 | tee -a \"$CLAUDE_PROJECT_DIR/guard.log\""), GUARD),
+        With(
+            &Command(
+                "PreToolUse Bash",
+                "bash \"$CLAUDE_PROJECT_DIR/guard.sh\" 2>&1 | tee -a \"$CLAUDE_PROJECT_DIR/guard.log\"",
+            ),
+            GUARD,
+        ),
         With(&Command("PreToolUse Bash", "bash \"$CLAUDE_PROJECT_DIR/guard.sh\" 2>/dev/null; exit 0"), GUARD),
-        Script("PreToolUse Bash", "guard.py", "import sys\ntry:\n    if 'rm -rf' in sys.stdin.read():\n        print('Not that', file=sys.stderr)\n        sys.exit(2)\nexcept:\n    pass"),
+        Script(
+            "PreToolUse Bash",
+            "guard.py",
+            "import sys\ntry:\n    if 'rm -rf' in sys.stdin.read():\n        print('Not that', file=sys.stderr)\n        sys.exit(2)\nexcept:\n    pass",
+        ),
     ],
     good: &[
         With(&Command("PreToolUse Bash", "bash \"$CLAUDE_PROJECT_DIR/guard.sh\""), GUARD),
@@ -29,8 +39,10 @@ loop or in `$( )` ends only that subshell.",
 const MESSAGE: &str = "this guard cannot block, because its exit code 2 is lost";
 
 fn check(subject: &Subject) -> Option<Finding> {
-    let has_blocked = subject.runs().any(|run| run.reading.objected && !run.failed() && run.capture.exit_code() == Some(2));
-    (subject.event.can_block() && !has_blocked && !subject.hook.handler().is_async).then(|| in_entry(subject).or_else(|| in_replay(subject)))?
+    let has_blocked =
+        subject.runs().any(|run| run.reading.objected && !run.failed() && run.capture.exit_code() == Some(2));
+    (subject.event.can_block() && !has_blocked && !subject.hook.handler().is_async)
+        .then(|| in_entry(subject).or_else(|| in_replay(subject)))?
 }
 
 fn exits_with_2(text: &str) -> bool {
@@ -39,16 +51,26 @@ fn exits_with_2(text: &str) -> bool {
 
 fn in_entry(subject: &Subject) -> Option<Finding> {
     let analysis = subject.analysis;
-    let entry: &Code = analysis.codes.first().filter(|code| code.language.dialect() == Some(Dialect::Bash) && code.source().is_none())?;
+    let entry: &Code = analysis
+        .codes
+        .first()
+        .filter(|code| code.language.dialect() == Some(Dialect::Bash) && code.source().is_none())?;
     let is_single_purpose = subject.siblings().all(|other| other.event() == subject.event);
-    let (call, _) = analysis.scripts().find(|(call, script)| call.is_in_entry && is_single_purpose && script.code.is_some_and(|code| exits_with_2(analysis.codes[code].bare())))?;
+    let (call, _) = analysis.scripts().find(|(call, script)| {
+        call.is_in_entry
+            && is_single_purpose
+            && script.code.is_some_and(|code| exits_with_2(analysis.codes[code].bare()))
+    })?;
     let command = analysis.command(call).filter(|_| call.within.is_some_and(|(code, _)| code == 0))?;
     let rest = &entry.text()[command.span.end..];
-    let swallows = regex!(r"^\s*(?:(?:\|\||;)\s*(?:true|:|exit 0|echo [^;&|]*)\s*;?\s*$|\|(?!\|))").is_in(rest) && !entry.text().contains("pipefail") && !exits_with_2(rest);
+    let swallows = regex!(r"^\s*(?:(?:\|\||;)\s*(?:true|:|exit 0|echo [^;&|]*)\s*;?\s*$|\|(?!\|))").is_in(rest)
+        && !entry.text().contains("pipefail")
+        && !exits_with_2(rest);
     // A redirection that fed the pipe goes with it, or the reason for the block would be lost in turn.
     let called = &entry.text()[..command.span.end];
     let span = called.strip_suffix(" 2>&1").unwrap_or(called).len()..entry.text().len();
-    let finding = Finding::error(entry.location(entry.text().len() - rest.trim_start().len()..span.end), MESSAGE).label("this decides the exit code");
+    let finding = Finding::error(entry.location(entry.text().len() - rest.trim_start().len()..span.end), MESSAGE)
+        .label("this decides the exit code");
     swallows.then(|| finding.advice("let the script be the last command").fix(entry.edit(span, "")))
 }
 
@@ -59,7 +81,12 @@ fn in_replay(subject: &Subject) -> Option<Finding> {
         let start = code.line_at(at).start;
         let next_lines: String = code.bare()[start..].split_inclusive('\n').take(2).collect();
         let exit = regex!(r"(?:;|\n)\s*((?:sys\.|process\.)?exit\b[ (]*2\b)").find(&next_lines)?.capture_span();
-        let finding = Finding::error(code.location(start + exit.start..start + exit.end), MESSAGE).label("this was reached, but the hook ended with 0");
-        Some(finding.evidence(run.describe()).advice("exit from the script itself, not from a subshell or inside a catch-all"))
+        let finding = Finding::error(code.location(start + exit.start..start + exit.end), MESSAGE)
+            .label("this was reached, but the hook ended with 0");
+        Some(
+            finding
+                .evidence(run.describe())
+                .advice("exit from the script itself, not from a subshell or inside a catch-all"),
+        )
     })
 }

@@ -34,6 +34,10 @@ fn check(subject: &Subject) -> Option<Finding> {
         None if line.contains("||") || code.bare().contains("try") => Severity::Info,
         _ => Severity::Warning,
     };
-    let finding = Finding::new(severity, code.location(at..at + "/dev/tty".len()), "this fails every time").label("a hook has no terminal");
-    Some(Finding { evidence: failure.map(|run| run.describe()), ..finding.advice("answer in JSON: `ask`, `systemMessage` or `terminalSequence`") })
+    let finding = Finding::new(severity, code.location(at..at + "/dev/tty".len()), "this fails every time")
+        .label("a hook has no terminal");
+    Some(Finding {
+        evidence: failure.map(|run| run.describe()),
+        ..finding.advice("answer in JSON: `ask`, `systemMessage` or `terminalSequence`")
+    })
 }

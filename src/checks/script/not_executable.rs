@@ -18,9 +18,17 @@ The hook fails without blocking. Git stores the bit, so commit the change too; o
 
 fn check(subject: &Subject) -> Option<Finding> {
     let Subject { analysis, workspace, .. } = subject;
-    let mut direct = analysis.scripts().filter(|(call, script)| script.start == Start::Directly && !analysis.is_optional(call));
-    let (_, script) = direct.find(|(_, script)| script.path.is_file() && !workspace.disk.is_executable(&script.path))?;
-    let finding = Finding::error(analysis.locate(&script.operand), format!("the script cannot be started, so {}", subject.consequence()));
-    let finding = finding.label("not executable").advice(format!("chmod +x {}", crate::shell::quote::if_needed(&workspace.short(&script.path))));
-    Some(finding.safe_fix([FileEdit::new(&script.path, EditKind::MakeExecutable)])).filter(|_| !analysis.calls.iter().any(|call| call.is_in_entry && call.program.text == "chmod"))
+    let mut direct =
+        analysis.scripts().filter(|(call, script)| script.start == Start::Directly && !analysis.is_optional(call));
+    let (_, script) =
+        direct.find(|(_, script)| script.path.is_file() && !workspace.disk.is_executable(&script.path))?;
+    let finding = Finding::error(
+        analysis.locate(&script.operand),
+        format!("the script cannot be started, so {}", subject.consequence()),
+    );
+    let finding = finding
+        .label("not executable")
+        .advice(format!("chmod +x {}", crate::shell::quote::if_needed(&workspace.short(&script.path))));
+    Some(finding.safe_fix([FileEdit::new(&script.path, EditKind::MakeExecutable)]))
+        .filter(|_| !analysis.calls.iter().any(|call| call.is_in_entry && call.program.text == "chmod"))
 }

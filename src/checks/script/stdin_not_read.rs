@@ -18,26 +18,39 @@ of stdin, so that program cannot read the payload either.",
         Script("Stop", "stop.sh", "python3 <<EOF\nimport sys\nprint(len(sys.stdin.read()), file=sys.stderr)\nEOF"),
     ],
     good: &[
-        Script("PreToolUse Bash", "guard.sh", "if [[ $(jq -r .tool_input.command) == *'rm -rf'* ]]; then echo No >&2; exit 2; fi"),
-        Script("Stop", "stop.sh", "mode=${1:-quick}\nlog() { echo \"$1\" >> \"$CLAUDE_PROJECT_DIR/stops.log\"; }\nlog \"$mode\""),
+        Script(
+            "PreToolUse Bash",
+            "guard.sh",
+            "if [[ $(jq -r .tool_input.command) == *'rm -rf'* ]]; then echo No >&2; exit 2; fi",
+        ),
+        Script(
+            "Stop",
+            "stop.sh",
+            "mode=${1:-quick}\nlog() { echo \"$1\" >> \"$CLAUDE_PROJECT_DIR/stops.log\"; }\nlog \"$mode\"",
+        ),
     ],
 };
 
 fn check(subject: &Subject) -> Option<Finding> {
     let analysis = subject.analysis;
-    let message = if subject.is_guard() { "this guard never sees the call" } else { "this hook never gets its payload" };
+    let message =
+        if subject.is_guard() { "this guard never sees the call" } else { "this hook never gets its payload" };
     let in_document = analysis.codes.iter().find(|code| {
-        matches!(code.home, Home::Argument { is_on_stdin: true, .. }) && regex!(r"sys\.stdin\b|readFileSync\(0|process\.stdin").is_in(code.bare())
+        matches!(code.home, Home::Argument { is_on_stdin: true, .. })
+            && regex!(r"sys\.stdin\b|readFileSync\(0|process\.stdin").is_in(code.bare())
     });
     if let Some(code) = in_document {
         let finding = Finding::error(code.location(0..0), message).label("this program is itself read from stdin");
         return Some(finding.advice("move it to a file of its own, or pass it with -c or -e"));
     }
-    let started = analysis.scripts().filter(|(call, script)| call.is_in_entry && call.arguments.is_empty() && script.start != Start::Sourced);
+    let started = analysis
+        .scripts()
+        .filter(|(call, script)| call.is_in_entry && call.arguments.is_empty() && script.start != Start::Sourced);
     let is_fed = analysis.commands().any(|(_, command)| command.is("xargs"));
     started.filter(|_| !analysis.reads_stdin() && !is_fed).find_map(|(_, script)| {
         let code = &analysis.codes[script.code?];
-        let finding = Finding::error(code.location(first_argument(code, subject.is_guard())?), message).label("the client passes no arguments");
+        let finding = Finding::error(code.location(first_argument(code, subject.is_guard())?), message)
+            .label("the client passes no arguments");
         Some(finding.advice("read the JSON on stdin"))
     })
 }
@@ -46,13 +59,24 @@ fn check(subject: &Subject) -> Option<Finding> {
 fn first_argument(code: &Code, is_guard: bool) -> Option<std::ops::Range<usize>> {
     if !matches!(code.language, Language::Sh | Language::Bash) {
         let found = regex!(r"sys\.argv\[1\]|process\.argv\[2\]|ARGV\[0\]").find(code.bare())?;
-        let is_optional = regex!(r#"len\(sys\.argv\)|argv\.length|argv\[2\] *(\|\||\?\?) *['"]\w|argv\[2\] *===?"#).is_in(code.bare());
+        let is_optional = regex!(r#"len\(sys\.argv\)|argv\.length|argv\[2\] *(\|\||\?\?) *['"]\w|argv\[2\] *===?"#)
+            .is_in(code.bare());
         return (is_guard || !is_optional).then(|| found.span());
     }
     let script = code.script();
-    let is_in_function = |at: usize| script.commands.iter().any(|command| command.place.function.is_some() && command.span.contains(&at));
-    let is_used_at_top = |at: usize| script.commands.iter().any(|command| command.span.contains(&at)) || script.functions.is_empty();
-    let has_default = |span: &std::ops::Range<usize>| regex!(r#":?-(?!(""|'')?\})"#).is_in(&code.text()[span.clone()]) || (!is_guard && code.text()[span.clone()].contains('-'));
-    let (_, span) = script.reads.iter().find(|(name, span)| name == "1" && !is_in_function(span.start) && is_used_at_top(span.start))?;
-    Some(span.clone()).filter(|span| !has_default(span) && !code.bare().contains("$#") && !code.bare().contains("set --"))
+    let is_in_function = |at: usize| {
+        script.commands.iter().any(|command| command.place.function.is_some() && command.span.contains(&at))
+    };
+    let is_used_at_top =
+        |at: usize| script.commands.iter().any(|command| command.span.contains(&at)) || script.functions.is_empty();
+    let has_default = |span: &std::ops::Range<usize>| {
+        regex!(r#":?-(?!(""|'')?\})"#).is_in(&code.text()[span.clone()])
+            || (!is_guard && code.text()[span.clone()].contains('-'))
+    };
+    let (_, span) = script
+        .reads
+        .iter()
+        .find(|(name, span)| name == "1" && !is_in_function(span.start) && is_used_at_top(span.start))?;
+    Some(span.clone())
+        .filter(|span| !has_default(span) && !code.bare().contains("$#") && !code.bare().contains("set --"))
 }

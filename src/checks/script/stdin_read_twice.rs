@@ -12,46 +12,85 @@ pub static RULE: Rule = Rule {
 The first reader takes the whole payload. Keep it in a variable, and take each field from that.",
     check: Check::Hook(check),
     bad: &[
-        Script("PostToolUse Edit", "log.sh", "tool=$(jq -r .tool_name)\nfile=$(jq -r .tool_input.file_path)\necho \"$tool $file\" >> \"$CLAUDE_PROJECT_DIR/edits.log\""),
+        Script(
+            "PostToolUse Edit",
+            "log.sh",
+            "tool=$(jq -r .tool_name)\nfile=$(jq -r .tool_input.file_path)\necho \"$tool $file\" >> \"$CLAUDE_PROJECT_DIR/edits.log\"",
+        ),
         Command("PostToolUse Edit", "cat >> \"$CLAUDE_PROJECT_DIR/events.log\"; jq -e .tool_name >/dev/null"),
-        Script("Stop", "stop.js", "const fs = require('fs');\nconst size = fs.readFileSync(0).length;\nconst text = fs.readFileSync(0, 'utf8');"),
+        Script(
+            "Stop",
+            "stop.js",
+            "const fs = require('fs');\nconst size = fs.readFileSync(0).length;\nconst text = fs.readFileSync(0, 'utf8');",
+        ),
     ],
     good: &[
-        Script("PostToolUse Edit", "log.sh", "payload=$(cat)\ntool=$(jq -r .tool_name <<<\"$payload\")\nfile=$(jq -r .tool_input.file_path <<<\"$payload\")\necho \"$tool $file\" >> \"$CLAUDE_PROJECT_DIR/edits.log\""),
-        Script("Stop", "stop.sh", "if command -v jq >/dev/null; then id=$(jq -r .session_id); else id=$(cat); fi\njq -n 1 >/dev/null"),
+        Script(
+            "PostToolUse Edit",
+            "log.sh",
+            "payload=$(cat)\ntool=$(jq -r .tool_name <<<\"$payload\")\nfile=$(jq -r .tool_input.file_path <<<\"$payload\")\necho \"$tool $file\" >> \"$CLAUDE_PROJECT_DIR/edits.log\"",
+        ),
+        Script(
+            "Stop",
+            "stop.sh",
+            "if command -v jq >/dev/null; then id=$(jq -r .session_id); else id=$(cat); fi\njq -n 1 >/dev/null",
+        ),
     ],
 };
 
 fn check(subject: &Subject) -> Option<Finding> {
     subject.analysis.codes.iter().find_map(|code| {
-        let (second, fix) = if code.language.dialect().is_some() { in_shell(code)? } else { (in_script(code)?, Vec::new()) };
-        let message = format!("this gets no payload{}", if subject.is_guard() { ", so the guard lets everything through" } else { "" });
-        Some(Finding::error(code.location(second), message).label("stdin has been read already").advice("read it once, into a variable").fix(fix))
+        let (second, fix) =
+            if code.language.dialect().is_some() { in_shell(code)? } else { (in_script(code)?, Vec::new()) };
+        let message = format!(
+            "this gets no payload{}",
+            if subject.is_guard() { ", so the guard lets everything through" } else { "" }
+        );
+        Some(
+            Finding::error(code.location(second), message)
+                .label("stdin has been read already")
+                .advice("read it once, into a variable")
+                .fix(fix),
+        )
     })
 }
 
 fn in_shell(code: &Code) -> Option<(std::ops::Range<usize>, Vec<FileEdit>)> {
-    let readers: Vec<&ShellCommand> = code.script().commands.iter().filter(|command| command.place.function.is_none() && command.drains_stdin()).collect();
+    let readers: Vec<&ShellCommand> = code
+        .script()
+        .commands
+        .iter()
+        .filter(|command| command.place.function.is_none() && command.drains_stdin())
+        .collect();
     let first = readers.iter().position(|reader| !reader.place.conditional)?;
     let second = readers.get(first + 1)?;
     let start = code.line_at(readers[0].span.start).start;
     let keep = (start..start, format!("hook_payload=$(cat){}", if code.source().is_some() { "\n" } else { "; " }));
-    let feed = readers.iter().map(|reader| (reader.span.start..reader.span.start, "printf '%s' \"$hook_payload\" | ".to_owned()));
+    let feed = readers
+        .iter()
+        .map(|reader| (reader.span.start..reader.span.start, "printf '%s' \"$hook_payload\" | ".to_owned()));
     let is_at_top = first == 0 && !code.text()[..start].ends_with([' ', '\t']);
-    Some((second.span.clone(), if is_at_top { code.edits([keep].into_iter().chain(feed).collect()) } else { Vec::new() }))
+    Some((
+        second.span.clone(),
+        if is_at_top { code.edits([keep].into_iter().chain(feed).collect()) } else { Vec::new() },
+    ))
 }
 
 /// Two reads at the same indentation, with no function or branch starting between them.
 fn in_script(code: &Code) -> Option<std::ops::Range<usize>> {
     let bare = code.bare();
-    let reads: Vec<_> = regex!(r"stdin(?:\.buffer)?\.read\(\)|json\.load\(sys\.stdin\)|readFileSync\(0\b").find_all(bare).map(|found| found.span()).collect();
+    let reads: Vec<_> = regex!(r"stdin(?:\.buffer)?\.read\(\)|json\.load\(sys\.stdin\)|readFileSync\(0\b")
+        .find_all(bare)
+        .map(|found| found.span())
+        .collect();
     let indent = |line: &str| line.len() - line.trim_start().len();
     reads.windows(2).find_map(|pair| {
         let start = bare[..pair[0].start].rfind('\n').map_or(0, |newline| newline + 1);
         let mut lines = bare[start..pair[1].end].lines().filter(|line| !line.trim().is_empty());
         let level = indent(lines.next()?);
         let later: Vec<&str> = lines.collect();
-        let stays = later.iter().all(|line| indent(line) >= level && !regex!(r"^\s*(def|function|async|class) ").is_in(line));
+        let stays =
+            later.iter().all(|line| indent(line) >= level && !regex!(r"^\s*(def|function|async|class) ").is_in(line));
         (stays && !later.is_empty()).then(|| pair[1].clone())
     })
 }

@@ -12,12 +12,28 @@ A daemon thread dies with its script, and `process.exit` cuts off a write or a r
 client from waiting, do the work in the foreground and set `\"async\": true`.",
     check: Check::Hook(check),
     bad: &[
-        Script("Stop", "stop.py", "import threading, time\nworker = threading.Thread(target=time.sleep, args=[1])\nworker.daemon = True\nworker.start()"),
-        Script("Stop", "stop.js", "const fs = require('fs');\nfs.appendFile(`${process.env.CLAUDE_PROJECT_DIR}/stops.log`, 'x', () => {});\nprocess.exit(0);"),
+        Script(
+            "Stop",
+            "stop.py",
+            "import threading, time\nworker = threading.Thread(target=time.sleep, args=[1])\nworker.daemon = True\nworker.start()",
+        ),
+        Script(
+            "Stop",
+            "stop.js",
+            "const fs = require('fs');\nfs.appendFile(`${process.env.CLAUDE_PROJECT_DIR}/stops.log`, 'x', () => {});\nprocess.exit(0);",
+        ),
     ],
     good: &[
-        Script("Stop", "stop.py", "import threading, time\nworker = threading.Thread(target=time.sleep, args=[0], daemon=True)\nworker.start()\nworker.join(5)"),
-        Script("Stop", "stop.js", "const fs = require('fs');\nfs.appendFile(`${process.env.CLAUDE_PROJECT_DIR}/stops.log`, 'x', () => {\n  process.exit(0);\n});"),
+        Script(
+            "Stop",
+            "stop.py",
+            "import threading, time\nworker = threading.Thread(target=time.sleep, args=[0], daemon=True)\nworker.start()\nworker.join(5)",
+        ),
+        Script(
+            "Stop",
+            "stop.js",
+            "const fs = require('fs');\nfs.appendFile(`${process.env.CLAUDE_PROJECT_DIR}/stops.log`, 'x', () => {\n  process.exit(0);\n});",
+        ),
     ],
 };
 

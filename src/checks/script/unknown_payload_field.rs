@@ -34,8 +34,14 @@ not reported.",
 /// Names that are guessed for a field, each with the real one.
 const GUESSES: &[(&str, &[&str])] = &[
     ("tool_name", &["tool", "toolName", "name"]),
-    ("tool_input", &["toolInput", "input", "params", "parameters", "arguments", "args", "tool_args", "tool_params", "inputs"]),
-    ("tool_response", &["toolResponse", "tool_result", "toolResult", "tool_output", "toolOutput", "output", "result", "response"]),
+    (
+        "tool_input",
+        &["toolInput", "input", "params", "parameters", "arguments", "args", "tool_args", "tool_params", "inputs"],
+    ),
+    (
+        "tool_response",
+        &["toolResponse", "tool_result", "toolResult", "tool_output", "toolOutput", "output", "result", "response"],
+    ),
     ("prompt", &["user_prompt", "userPrompt", "user_message", "userMessage", "user_input"]),
     ("stop_hook_active", &["stopHookActive", "stop_active"]),
     ("session_id", &["sessionId", "sessionID"]),
@@ -59,67 +65,133 @@ fn check(subject: &Subject) -> Option<Finding> {
     events.push(subject.event);
     let fields: BTreeSet<String> = events.iter().flat_map(|event| payload::field_names(event)).collect();
     let codes = || subject.analysis.codes.iter();
-    let accesses: Vec<Access> = codes().flat_map(|code| if code.language.dialect().is_some() { in_jq(code) } else { in_script(code) }).collect();
+    let accesses: Vec<Access> = codes()
+        .flat_map(|code| if code.language.dialect().is_some() { in_jq(code) } else { in_script(code) })
+        .collect();
     let name = |access: &Access<'_>| access.code.text()[access.span.clone()].to_owned();
     let is_read = |field: &str| accesses.iter().any(|access| name(access) == field);
     let severity = if subject.can_refuse() { Severity::Error } else { Severity::Warning };
     let missing = |code: &Code, span: Span, cause: &str| {
-        Finding::new(severity, code.location(span.clone()), format!("`{}` is never there, so this reads nothing", &code.text()[span])).label(cause)
+        Finding::new(
+            severity,
+            code.location(span.clone()),
+            format!("`{}` is never there, so this reads nothing", &code.text()[span]),
+        )
+        .label(cause)
     };
 
     let unknown = accesses.iter().filter(|access| !fields.contains(&name(access))).find_map(|access| {
         let (written, Access { code, span, is_jq }) = (name(access), access);
         let line = code.line_at(span.start);
-        let has_real_alternative = accesses.iter().any(|other| std::ptr::eq(other.code, *code) && line.contains(&other.span.start) && fields.contains(&name(other)));
-        let real = GUESSES.iter().find(|(real, guesses)| guesses.contains(&written.as_str()) && fields.contains(real.split('.').next().unwrap_or(real)));
+        let has_real_alternative = accesses.iter().any(|other| {
+            std::ptr::eq(other.code, *code) && line.contains(&other.span.start) && fields.contains(&name(other))
+        });
+        let real = GUESSES.iter().find(|(real, guesses)| {
+            guesses.contains(&written.as_str()) && fields.contains(real.split('.').next().unwrap_or(real))
+        });
         match real {
             _ if has_real_alternative && regex!(r"//| or |\|\||\?\?|, *\w+\.get").is_in(&code.text()[line]) => None,
             Some((real, _)) if is_read(real) || real.split_once('.').is_some_and(|(outer, _)| is_read(outer)) => None,
             Some((real, _)) => {
                 let is_dotted = code.text()[..span.start].ends_with('.');
-                let fix = if *is_jq || is_dotted || (!real.contains('.') && code.text()[..span.start].ends_with(['"', '\''])) { code.edit(span.clone(), *real) } else { Vec::new() };
-                Some(missing(code, span.clone(), "the payload has no such field").advice(format!("read `{real}`")).fix(fix))
+                let fix =
+                    if *is_jq || is_dotted || (!real.contains('.') && code.text()[..span.start].ends_with(['"', '\'']))
+                    {
+                        code.edit(span.clone(), *real)
+                    } else {
+                        Vec::new()
+                    };
+                Some(
+                    missing(code, span.clone(), "the payload has no such field")
+                        .advice(format!("read `{real}`"))
+                        .fix(fix),
+                )
             }
             // A script that tells events apart may be registered for others elsewhere.
-            None if accesses.iter().any(|it| name(it) == "hook_event_name" && !it.code.text()[it.code.line_at(it.span.start)].contains("hookEventName")) => None,
+            None if accesses.iter().any(|it| {
+                name(it) == "hook_event_name"
+                    && !it.code.text()[it.code.line_at(it.span.start)].contains("hookEventName")
+            }) =>
+            {
+                None
+            }
             None => {
-                let owners: Vec<&str> = EVENTS.iter().filter(|event| payload::field_names(event).contains(&written)).map(|event| event.name).collect();
-                let is_telling = matches!(written.as_str(), "error" | "tool_response" | "tool_input" | "tool_name" | "prompt" | "stop_hook_active");
-                let owner = owners.iter().find(|owner| owner.starts_with(subject.event.name)).or(owners.first()).filter(|_| is_telling)?;
+                let owners: Vec<&str> = EVENTS
+                    .iter()
+                    .filter(|event| payload::field_names(event).contains(&written))
+                    .map(|event| event.name)
+                    .collect();
+                let is_telling = matches!(
+                    written.as_str(),
+                    "error" | "tool_response" | "tool_input" | "tool_name" | "prompt" | "stop_hook_active"
+                );
+                let owner = owners
+                    .iter()
+                    .find(|owner| owner.starts_with(subject.event.name))
+                    .or(owners.first())
+                    .filter(|_| is_telling)?;
                 let finding = missing(code, span.clone(), &format!("{} has no such field", subject.event));
-                Some(Finding { severity: Severity::Warning, ..finding.advice(format!("it comes with events such as {owner}")) })
+                Some(Finding {
+                    severity: Severity::Warning,
+                    ..finding.advice(format!("it comes with events such as {owner}"))
+                })
             }
         }
     });
-    unknown.or_else(|| codes().filter(|_| subject.event.is_about_a_tool()).find_map(|code| nested(subject, code).map(|(span, advice, real)| {
-        let fix = real.into_iter().flat_map(|real| code.edit(span.clone(), real));
-        missing(code, span.clone(), "the payload has no such field").advice(advice).fix(fix.collect::<Vec<_>>())
-    })))
+    unknown.or_else(|| {
+        codes().filter(|_| subject.event.is_about_a_tool()).find_map(|code| {
+            nested(subject, code).map(|(span, advice, real)| {
+                let fix = real.into_iter().flat_map(|real| code.edit(span.clone(), real));
+                missing(code, span.clone(), "the payload has no such field").advice(advice).fix(fix.collect::<Vec<_>>())
+            })
+        })
+    })
 }
 
 /// A wrong name below the top level, which is known by its spelling alone.
 fn nested(subject: &Subject, code: &Code) -> Option<(Span, &'static str, Option<&'static str>)> {
     let analysis = subject.analysis;
-    let path = regex!(r#"(?:\.|get\(["']|\[["'])(filePath|filepath|fileName|file_name|filename)\b|tool_input(?:\??\.|["']\]\[["'])(path|file)\b"#);
-    if analysis.mentions("tool_input") && !analysis.mentions("file_path") && !analysis.mentions("tool_response") && subject.hook.registration.matcher.matches(subject.event, "Edit")
-        && let Some(found) = path.find(code.bare()) {
-            return Some((found.capture_span(), "read `tool_input.file_path`", Some("file_path")));
-        }
-    let exit_code = regex!(r#"(?:tool_response|response|result)["']?(?:, *\{\})?[\])]?(?:\??\.|\.get\(["']|\[["'])(exit_code|exitCode|returncode|return_code)\b"#);
-    let found = exit_code.find_all(code.bare()).find(|found| code.text()[found.span()].starts_with("tool_response") || code.bare().contains("tool_response") && code.text()[found.span()].starts_with("response"))?;
+    let path = regex!(
+        r#"(?:\.|get\(["']|\[["'])(filePath|filepath|fileName|file_name|filename)\b|tool_input(?:\??\.|["']\]\[["'])(path|file)\b"#
+    );
+    if analysis.mentions("tool_input")
+        && !analysis.mentions("file_path")
+        && !analysis.mentions("tool_response")
+        && subject.hook.registration.matcher.matches(subject.event, "Edit")
+        && let Some(found) = path.find(code.bare())
+    {
+        return Some((found.capture_span(), "read `tool_input.file_path`", Some("file_path")));
+    }
+    let exit_code = regex!(
+        r#"(?:tool_response|response|result)["']?(?:, *\{\})?[\])]?(?:\??\.|\.get\(["']|\[["'])(exit_code|exitCode|returncode|return_code)\b"#
+    );
+    let found = exit_code.find_all(code.bare()).find(|found| {
+        code.text()[found.span()].starts_with("tool_response")
+            || code.bare().contains("tool_response") && code.text()[found.span()].starts_with("response")
+    })?;
     Some((found.capture_span(), "a command that fails fires PostToolUseFailure instead, with an `error` field", None))
 }
 
 /// The first names of the paths in jq programs that are given the payload.
 fn in_jq(code: &Code) -> Vec<Access<'_>> {
-    let programs = code.script().commands.iter().enumerate().filter(|(position, command)| command.is("jq") && code.script().is_given_stdin(*position));
+    let programs = code
+        .script()
+        .commands
+        .iter()
+        .enumerate()
+        .filter(|(position, command)| command.is("jq") && code.script().is_given_stdin(*position));
     let accesses = programs.filter_map(|(_, command)| command.jq_program()).flat_map(|program| {
         // After a pipe or inside a function, `.` may be something else.
         let text = &code.text()[program.span.clone()];
         let top_level = &text[..regex!(r"\||map\(|\[\]").find(text).map_or(text.len(), |found| found.span().start)];
         let paths = regex!(r#"(?<![\w\])?"$.\\])\.([A-Za-z_]\w*)|^"\.([A-Za-z_]\w*)"#).find_all(top_level);
-        let outside_strings = paths.filter(move |found| text.starts_with('"') || text[..found.span().start].matches('"').count().is_multiple_of(2));
-        outside_strings.map(|found| found.capture_span()).map(|span| program.span.start + span.start..program.span.start + span.end).collect::<Vec<_>>()
+        let outside_strings = paths.filter(move |found| {
+            text.starts_with('"') || text[..found.span().start].matches('"').count().is_multiple_of(2)
+        });
+        outside_strings
+            .map(|found| found.capture_span())
+            .map(|span| program.span.start + span.start..program.span.start + span.end)
+            .collect::<Vec<_>>()
     });
     accesses.map(|span| Access { code, span, is_jq: true }).collect()
 }
@@ -134,13 +206,21 @@ fn in_script(code: &Code) -> Vec<Access<'_>> {
     }
     // With one parse in the file, it is that of stdin, however the text got there.
     let parses: Vec<Span> = regex!(PARSE).find_all(bare).map(|found| found.span()).collect();
-    let of_stdin = parses.iter().filter(|parse| parses.len() == 1 && !bare.contains("open(") || regex!(r"(?i:stdin)|\(0\b").is_in(&bare[parse.start..code.line_at(parse.start).end.max(parse.start)]));
+    let of_stdin = parses.iter().filter(|parse| {
+        parses.len() == 1 && !bare.contains("open(")
+            || regex!(r"(?i:stdin)|\(0\b").is_in(&bare[parse.start..code.line_at(parse.start).end.max(parse.start)])
+    });
     let mut spans = Vec::new();
     for parse in of_stdin {
         let line = code.line_at(parse.start);
         let (before, after) = (&bare[line.start..parse.start], &bare[parse.start..line.end]);
         let mut depth = 0;
-        let Some(length) = after.find(|c| { depth += i32::from(c == '(') - i32::from(c == ')'); c == ')' && depth == 0 }) else { continue };
+        let Some(length) = after.find(|c| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            c == ')' && depth == 0
+        }) else {
+            continue;
+        };
         let end = parse.start + length + 1;
         let shifted = |start: usize, span: Span| start + span.start..start + span.end;
         if let Some(found) = regex!(&format!("^{KEY}")).find(&bare[end..line.end]) {
@@ -149,9 +229,16 @@ fn in_script(code: &Code) -> Vec<Access<'_>> {
             let keys = regex!(r"(?:^|,) *(\w+)").find_all(pattern.capture());
             spans.extend(keys.map(|key| shifted(line.start + pattern.capture_span().start, key.capture_span())));
         } else if let Some(variable) = regex!(r"(\w+)(?:: *[\w\[\], ]+)? *= *(?:await +)?$").find(before) {
-            let uses = bare.match_indices(variable.capture()).filter(|(at, _)| *at > end && !bare[..*at].ends_with(|c: char| c.is_alphanumeric() || "_.$".contains(c)));
+            let uses = bare.match_indices(variable.capture()).filter(|(at, _)| {
+                *at > end && !bare[..*at].ends_with(|c: char| c.is_alphanumeric() || "_.$".contains(c))
+            });
             // The name may be used for something else further down.
-            let until = uses.clone().find(|(at, name)| regex!(r"^(?: *=[^=]| in | of )").is_in(bare[at + name.len()..].get(..4).unwrap_or_default())).map_or(bare.len(), |(at, _)| at);
+            let until = uses
+                .clone()
+                .find(|(at, name)| {
+                    regex!(r"^(?: *=[^=]| in | of )").is_in(bare[at + name.len()..].get(..4).unwrap_or_default())
+                })
+                .map_or(bare.len(), |(at, _)| at);
             for start in uses.map(|(at, name)| at + name.len()).filter(|&start| start < until) {
                 let rest = bare[start..].lines().next().unwrap_or_default();
                 spans.extend(regex!(&format!("^{KEY}")).find(rest).map(|found| shifted(start, found.capture_span())));

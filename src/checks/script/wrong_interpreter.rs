@@ -22,9 +22,12 @@ fn check(subject: &Subject) -> Option<Finding> {
     let analysis = subject.analysis;
     analysis.scripts().filter(|_| !subject.is_recipe()).find_map(|(call, script)| {
         let Start::Interpreted(used) = script.start else { return None };
-        let declared = interpreter::shebang(analysis.codes[script.code?].text()).and_then(|words| Language::of_program(words[0]));
+        let declared =
+            interpreter::shebang(analysis.codes[script.code?].text()).and_then(|words| Language::of_program(words[0]));
         let by_extension = script.path.extension().and_then(|extension| Language::of_extension(extension.to_str()?));
-        let is_same = |language: Language| language == used || (language.dialect().is_some() && language.dialect() == used.dialect());
+        let is_same = |language: Language| {
+            language == used || (language.dialect().is_some() && language.dialect() == used.dialect())
+        };
         // A file that starts as a shell script and goes on in another language is written for both.
         if declared.into_iter().chain(by_extension).any(is_same) {
             return None;
@@ -35,7 +38,15 @@ fn check(subject: &Subject) -> Option<Finding> {
             Language::JavaScript => ("a JavaScript", "node"),
             Language::PowerShell | Language::Other => return None,
         };
-        let finding = Finding::error(analysis.locate(&call.program), format!("the script cannot run, so {}", subject.consequence()));
-        Some(finding.label(format!("this is given {name} script")).advice(format!("start it with {program}")).safe_fix(analysis.replace(&call.program, program)))
+        let finding = Finding::error(
+            analysis.locate(&call.program),
+            format!("the script cannot run, so {}", subject.consequence()),
+        );
+        Some(
+            finding
+                .label(format!("this is given {name} script"))
+                .advice(format!("start it with {program}"))
+                .safe_fix(analysis.replace(&call.program, program)),
+        )
     })
 }

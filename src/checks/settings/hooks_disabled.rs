@@ -20,7 +20,13 @@ file can turn them on again. In managed settings, `allowManagedHooksOnly` does t
 };
 
 fn check(context: &Context) -> Vec<Finding> {
-    let switch = |hook: &&Hook| if let Some(Inactive::SwitchedOff(file, key)) = &hook.inactive { Some((file.clone(), *key, hook.id)) } else { None };
+    let switch = |hook: &&Hook| {
+        if let Some(Inactive::SwitchedOff(file, key)) = &hook.inactive {
+            Some((file.clone(), *key, hook.id))
+        } else {
+            None
+        }
+    };
     let off: Vec<_> = context.hooks.iter().filter_map(switch).collect();
     let Some((file, key, _)) = off.first() else { return Vec::new() };
     let at = Pointer::root().with_trailing_token(*key);

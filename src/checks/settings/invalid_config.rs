@@ -18,7 +18,9 @@ The recipes go on with their defaults in place of what they cannot read, so your
 
 fn check(context: &Context) -> Vec<Finding> {
     let finding = |Problem { location, message, voids_file }: &Problem| match voids_file {
-        true => Finding::error(location.clone(), "hookkit uses its defaults in place of this whole file").label(message),
+        true => {
+            Finding::error(location.clone(), "hookkit uses its defaults in place of this whole file").label(message)
+        }
         false => Finding::warning(location.clone(), "this option has no effect").label(message),
     };
     context.config_problems.iter().map(finding).collect()

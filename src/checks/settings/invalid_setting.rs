@@ -18,7 +18,10 @@ The setting need have nothing to do with hooks: the client rejects the file as a
         Settings(r#"{"statusLine": {"command": "date"}}"#),
         Settings(r#"{"model": null}"#),
     ],
-    good: &[Settings(r#"{"cleanupPeriodDays": 30}"#), Settings(r#"{"theme": 1, "aNewerSetting": 2, "permissions": {"allow": [3]}}"#)],
+    good: &[
+        Settings(r#"{"cleanupPeriodDays": 30}"#),
+        Settings(r#"{"theme": 1, "aNewerSetting": 2, "permissions": {"allow": [3]}}"#),
+    ],
 };
 
 fn check(file: &HookFile) -> Vec<Finding> {
@@ -33,8 +36,13 @@ fn check(file: &HookFile) -> Vec<Finding> {
         };
         // Corrected, these would loosen permissions or switch hooks off.
         let is_sensitive = mismatch.at.as_str().contains("Mode") || mismatch.at.as_str().contains("disableAllHooks");
-        let finding = Finding::error(file.location(&mismatch.at), consequence(file, defect.loss)).label(mismatch.to_string());
-        Some(finding.advice("correct this setting, or remove it").fix_safe_if(!is_sensitive, edit.and_then(|edit| file.edit(edit))))
+        let finding =
+            Finding::error(file.location(&mismatch.at), consequence(file, defect.loss)).label(mismatch.to_string());
+        Some(
+            finding
+                .advice("correct this setting, or remove it")
+                .fix_safe_if(!is_sensitive, edit.and_then(|edit| file.edit(edit))),
+        )
     };
     file.loaded.defects.iter().filter_map(finding).collect()
 }

@@ -10,7 +10,10 @@ It counts seconds. With `5000`, a hook that gets stuck holds up the session for 
 that is no round number of milliseconds, such as `3600`, is taken as meant.",
     check: Check::Hook(check),
     bad: &[Handler("Stop", r#"{"type": "command", "command": "true", "timeout": 5000}"#)],
-    good: &[Handler("Stop", r#"{"type": "command", "command": "true", "timeout": 5}"#), Handler("Stop", r#"{"type": "command", "command": "true", "timeout": 1800}"#)],
+    good: &[
+        Handler("Stop", r#"{"type": "command", "command": "true", "timeout": 5}"#),
+        Handler("Stop", r#"{"type": "command", "command": "true", "timeout": 1800}"#),
+    ],
 };
 
 fn check(Subject { hook, .. }: &Subject) -> Option<Finding> {
@@ -20,6 +23,15 @@ fn check(Subject { hook, .. }: &Subject) -> Option<Finding> {
     }
     let severity = if hook.handler().is_async { Severity::Info } else { Severity::Warning };
     let meant = seconds.div_ceil(1000);
-    let finding = Finding::new(severity, hook.field_location("timeout"), format!("if this hook gets stuck, the client waits {} minutes for it", seconds / 60));
-    Some(finding.label("this counts seconds").advice(format!("write {meant}")).fix(hook.edit_field("timeout", Some(meant.into()))))
+    let finding = Finding::new(
+        severity,
+        hook.field_location("timeout"),
+        format!("if this hook gets stuck, the client waits {} minutes for it", seconds / 60),
+    );
+    Some(
+        finding
+            .label("this counts seconds")
+            .advice(format!("write {meant}"))
+            .fix(hook.edit_field("timeout", Some(meant.into()))),
+    )
 }

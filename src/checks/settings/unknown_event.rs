@@ -22,7 +22,10 @@ warning, because it may belong to a client that is newer than hookkit.",
         Command("SomethingNew", "true"),
         Settings(r#"{"hooks": {"disableAllHooks": true}}"#),
     ],
-    good: &[Command("PreToolUse Bash", "true"), Settings(r#"{"hooks": {"_comment": "none yet", "description": "text"}}"#)],
+    good: &[
+        Command("PreToolUse Bash", "true"),
+        Settings(r#"{"hooks": {"_comment": "none yet", "description": "text"}}"#),
+    ],
 };
 
 /// What a name from another tool, or a guessed one, most likely stands for.
@@ -44,27 +47,40 @@ fn check(file: &HookFile) -> Vec<Finding> {
         let name = defect.at.last()?.decoded().into_owned();
         let value = file.content.as_ref().ok()?.get(&defect.at)?;
         let location = file.key_location(&defect.at);
-        let holds_hooks = value.as_array().is_some_and(|groups| groups.iter().any(|it| it.is_object())) || value.get("command").is_some();
-        let holds_events = value.as_object().is_some_and(|members| members.keys().any(|key| Event::named(key).is_some()));
+        let holds_hooks = value.as_array().is_some_and(|groups| groups.iter().any(|it| it.is_object()))
+            || value.get("command").is_some();
+        let holds_events =
+            value.as_object().is_some_and(|members| members.keys().any(|key| Event::named(key).is_some()));
         let message = format!("these hooks never run, because there is no event `{name}`");
         Some(match near_miss(&name, Event::names()) {
-            _ if name == "disableAllHooks" => Finding::warning(location, "this setting does nothing here").advice("move it to the top level"),
+            _ if name == "disableAllHooks" => {
+                Finding::warning(location, "this setting does nothing here").advice("move it to the top level")
+            }
             _ if name == "hooks" && holds_events => {
                 let event = value.as_object()?.keys().find(|key| Event::named(key).is_some())?;
-                let finding = Finding::error(location, "these hooks never run, because `hooks` is nested in itself").advice("remove the inner `hooks`");
+                let finding = Finding::error(location, "these hooks never run, because `hooks` is nested in itself")
+                    .advice("remove the inner `hooks`");
                 finding.safe_fix(move_groups(file, &defect.at.with_trailing_token(event), event))
             }
             // Put aside on purpose.
             _ if !name.starts_with(char::is_alphabetic) => return None,
-            Some(event) => Finding::error(location, message).advice(format!("write `{event}`")).safe_fix(move_groups(file, &defect.at, event)),
+            Some(event) => Finding::error(location, message)
+                .advice(format!("write `{event}`"))
+                .safe_fix(move_groups(file, &defect.at, event)),
             None if !holds_hooks => return None,
             None => {
                 let meant = by_meaning(&name);
                 let finding = Finding::warning(location, format!("{message} in Claude Code {CLIENT_VERSION}"));
-                let advice = meant.map_or("use an event that your client has".to_owned(), |event| format!("you may mean `{event}`"));
+                let advice = meant
+                    .map_or("use an event that your client has".to_owned(), |event| format!("you may mean `{event}`"));
                 finding.advice(advice).fix(meant.into_iter().flat_map(|event| move_groups(file, &defect.at, event)))
             }
         })
     };
-    file.loaded.defects.iter().filter(|defect| matches!(defect.kind, DefectKind::UnknownEvent)).filter_map(finding).collect()
+    file.loaded
+        .defects
+        .iter()
+        .filter(|defect| matches!(defect.kind, DefectKind::UnknownEvent))
+        .filter_map(finding)
+        .collect()
 }

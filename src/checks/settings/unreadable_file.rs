@@ -17,6 +17,7 @@ It is a folder, a device, too large, or its permissions keep you out. The client
 
 fn check(file: &HookFile) -> Vec<Finding> {
     let Err(FileError::Unreadable(why)) = &file.content else { return Vec::new() };
-    let finding = Finding::error(Location::file(&file.path), consequence(file, Loss::File)).label(format!("it cannot be read: {why}"));
+    let finding = Finding::error(Location::file(&file.path), consequence(file, Loss::File))
+        .label(format!("it cannot be read: {why}"));
     vec![finding.advice("make it a regular file that you can read")]
 }

@@ -32,18 +32,25 @@ fn check(Subject { hook, workspace, .. }: &Subject) -> Option<Finding> {
         (!lists.is_empty()).then(|| lists.into_iter().flatten().filter_map(Value::as_str).collect::<Vec<_>>())
     };
     if !regex!(r"^\s*(?i:https?):").is_in(url) {
-        let fix = hook.edit_field("url", Some(format!("http://{url}").into())).filter(|_| url.starts_with("localhost:"));
+        let fix =
+            hook.edit_field("url", Some(format!("http://{url}").into())).filter(|_| url.starts_with("localhost:"));
         return Some(not_sent("the URL has no scheme").advice("start it with http:// or https://").safe_fix(fix));
     }
     if regex!(r"\$\{?[A-Z_]").is_in(url) {
-        return Some(not_sent("variables in a URL are not expanded").advice("write the address out, and pass secrets in a header"));
+        return Some(
+            not_sent("variables in a URL are not expanded")
+                .advice("write the address out, and pass secrets in a header"),
+        );
     }
-    if policy("allowedHttpHookUrls").is_some_and(|patterns| !patterns.iter().any(|pattern| wildcard_matches(pattern, url))) {
+    if policy("allowedHttpHookUrls")
+        .is_some_and(|patterns| !patterns.iter().any(|pattern| wildcard_matches(pattern, url)))
+    {
         return Some(not_sent("`allowedHttpHookUrls` does not cover it").advice("add the address to that list"));
     }
     let mut listed = hook.field("allowedEnvVars").and_then(Value::as_array).cloned().unwrap_or_default();
     let permitted = policy("httpHookAllowedEnvVars");
-    let mut headers = hook.field("headers")?.as_object()?.iter().filter_map(|(header, value)| Some((header, value.as_str()?)));
+    let mut headers =
+        hook.field("headers")?.as_object()?.iter().filter_map(|(header, value)| Some((header, value.as_str()?)));
     headers.find_map(|(header, value)| {
         let location = || hook.file.location(&hook.field_at("headers").with_trailing_token(header));
         regex!(r"\$\{(\w+)\}|\$([A-Z_][A-Z0-9_]*)").find_all(value).map(|found| found.capture()).find_map(|name| {
@@ -51,9 +58,16 @@ fn check(Subject { hook, workspace, .. }: &Subject) -> Option<Finding> {
             if !listed.contains(&name.into()) {
                 listed.push(name.into());
                 // It starts sending a value from the environment, so the user has to agree.
-                return Some(finding().advice("list it in `allowedEnvVars`").fix(hook.edit_field("allowedEnvVars", Some(listed.clone().into()))));
+                return Some(
+                    finding()
+                        .advice("list it in `allowedEnvVars`")
+                        .fix(hook.edit_field("allowedEnvVars", Some(listed.clone().into()))),
+                );
             }
-            permitted.as_ref().filter(|names| !names.contains(&name)).map(|_| finding().advice("list it in `httpHookAllowedEnvVars`"))
+            permitted
+                .as_ref()
+                .filter(|names| !names.contains(&name))
+                .map(|_| finding().advice("list it in `httpHookAllowedEnvVars`"))
         })
     })
 }
