@@ -100,7 +100,8 @@ fn installed(project: &Path, host: &Host, settings: &[HookFile]) -> Vec<Plugin> 
 /// `path` as a plugin's file, if its place or its content shows it to be one.
 pub fn lone_file(disk: &Disk, path: &Path, host: &Host) -> Option<HookFile> {
     let folder = path.parent()?;
-    let is_settings = path.file_name()?.to_string_lossy().contains("settings") || folder.ends_with(".claude");
+    let name = path.file_name()?.to_string_lossy();
+    let is_settings = name.trim_start_matches("managed-").starts_with("settings") || folder.ends_with(".claude");
     let (kind, root) = match () {
         _ if path.ends_with(MANIFEST) => (FileKind::PluginManifest, folder.parent()?),
         _ if is_settings || path.extension().is_some_and(|it| it == "md") => return None,

@@ -84,6 +84,16 @@ fn installed_plugins_and_managed_settings_are_never_edited() {
 }
 
 #[test]
+fn a_lone_file_is_settings_only_when_named_like_settings() {
+    let machine = Machine::new();
+    let handler = json!({"type": "command", "command": "cat \"${CLAUDE_PLUGIN_ROOT}/notes.md\""});
+    for (name, exit) in [("team-settings-plugin.json", 0), ("settings.example.json", 1), ("managed-settings.json", 1)] {
+        machine.write(name, json!({"hooks": {"SessionStart": [{"hooks": [handler]}]}}).to_string());
+        machine.hookkit(&format!("check {name}")).exits(exit);
+    }
+}
+
+#[test]
 fn a_plugins_own_folder_and_frontmatter_are_diagnosed() {
     let machine = Machine::new();
     machine.write(".claude-plugin/plugin.json", "{\"name\": \"demo\"}");

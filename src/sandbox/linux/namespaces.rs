@@ -25,7 +25,7 @@ const STORE_OPTIONS: &std::ffi::CStr = c"size=1g";
 
 /// Moves into new namespaces. It returns in their first process, with the layers that receive writes and where hooks see each.
 pub fn enter(setup: &Setup) -> Result<Vec<(PathBuf, PathBuf)>> {
-    unshare(setup.network).context("creating namespaces")?;
+    unshare(setup.network).context("this system refuses to create them")?;
     become_first_process()?;
     mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC).context("making mounts private")?;
     make_read_only(Path::new("/")).context("making mounts read-only")?;
