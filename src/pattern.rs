@@ -57,3 +57,23 @@ impl<'a> Found<'a> {
         self.found.group(index).map_or("", |span| &self.text[span])
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::Pattern;
+
+    /// They compile on first use, so a mistake in a rare branch would otherwise first show on a user's machine.
+    #[test]
+    fn every_pattern_in_the_source_compiles() {
+        let literal = Pattern::new(r##"regex!\(\s*(?:r#"([^]*?)"#|r"([^"]*)"),?\s*\)"##);
+        let files =
+            ignore::Walk::new(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).map(|entry| entry.unwrap().into_path());
+        let sources: Vec<String> =
+            files.filter(|path| path.is_file()).map(|path| fs::read_to_string(path).unwrap()).collect();
+        let compiled =
+            sources.iter().flat_map(|text| literal.find_all(text)).map(|found| Pattern::new(found.capture()));
+        assert!(compiled.count() > 100);
+    }
+}

@@ -126,6 +126,16 @@ pub fn sample_input(name: &str, file: &str) -> Object {
     input
 }
 
+/// The input fields in which the model writes free text. For an MCP tool, those that such tools commonly have.
+pub fn text_fields(name: &str) -> Vec<&'static str> {
+    if name.starts_with(MCP_PREFIX) {
+        return vec!["query", "sql", "command", "path", "url", "text", "content", "body", "branch", "name"];
+    }
+    let sample = sample_input(name, "");
+    let required = named(name).map_or(&[][..], |tool| tool.required).iter().copied();
+    required.filter(|field| sample[*field].is_string() && !matches!(*field, "taskId" | "action")).collect()
+}
+
 /// What the tool would have answered to `input`. There is no exit code: a failed command fires another event.
 pub fn sample_response(name: &str, input: &Value) -> Value {
     let path = &input["file_path"];

@@ -9,6 +9,7 @@ use crate::host::paths;
 use crate::json::Object;
 use crate::protocol::event::{Event, Subject};
 use crate::protocol::tool::{self, Operand};
+use crate::regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Purpose {
@@ -113,6 +114,21 @@ impl Probe {
         }
     }
 
+    /// A call of a tool that takes neither a command nor a file, with `text` in each of `fields`.
+    pub fn other_tool(purpose: Purpose, tool: &str, fields: &[&str], text: &str) -> Probe {
+        let mut input = tool::sample_input(tool, "");
+        for &field in fields {
+            input.insert(field.to_owned(), if field == "url" { as_url(text) } else { text.to_owned() }.into());
+        }
+        Probe {
+            purpose,
+            subject: tool.to_owned(),
+            operand: input.get(fields[0]).and_then(Value::as_str).unwrap_or(text).to_owned(),
+            trigger: String::new(),
+            given: object(json!({"tool_name": tool, "tool_input": input})),
+        }
+    }
+
     pub fn prompt(purpose: Purpose, event: &Event, prompt: &str) -> Probe {
         Probe::of_fields(purpose, event, object(json!({"prompt": prompt})))
     }
@@ -150,6 +166,17 @@ impl Probe {
             _ => "",
         };
         format!("{subject}{operand}{circumstance}")
+    }
+}
+
+/// An address that a check for this text would match. Text that was turned into a comment never picks the host.
+fn as_url(text: &str) -> String {
+    match text {
+        _ if regex!(r"^https?://\w\S*$").is_in(text) => text.to_owned(),
+        _ if regex!(r"^https?://$").is_in(text) => format!("{text}example.com/"),
+        _ if regex!(r"^(\.[\w-]+)+$").is_in(text) => format!("https://example{text}/example{text}"),
+        _ if regex!(r"^(localhost|[\w-]+(\.[\w-]+)+)(/\S*)?$").is_in(text) => format!("https://{text}"),
+        _ => format!("https://example.com/{}", text.trim_start_matches('/').replace(' ', "%20")),
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::stage::Stage;
+use super::symptom;
 use super::triggers::{self, Trigger};
 use super::{Probe, Purpose, Replayer, Run, sampler};
 use crate::host::Os;
@@ -145,7 +146,12 @@ impl Survey<'_, '_> {
             self.stage.start_new_session();
         }
         let payload = self.stage.payload(self.event, &probe);
-        let runs = self.stage.run(&[self.hook], &probe, &payload)?;
+        let mut runs = self.stage.run(&[self.hook], &probe, &payload)?;
+        let is_input_guessed = self.event.is_about_a_tool() && tool::named(&probe.subject).is_none();
+        for run in runs.iter_mut().filter(|run| is_input_guessed && symptom::misses_a_field(&run.capture.stderr)) {
+            run.interference =
+                Some(format!("hookkit does not know the input of {}; try `hookkit fire`", probe.subject));
+        }
         self.runs.extend(runs);
         Ok(self.runs.last())
     }
@@ -247,6 +253,15 @@ impl Survey<'_, '_> {
         let (reads_commands, reads_paths) = (analysis.mentions("command"), analysis.mentions("file_path"));
         let shell = shell.filter(|_| !has_both || reads_commands || !reads_paths);
         let editor = editor.filter(|_| !has_both || reads_paths || !reads_commands);
+        let fields_read = |tool: &str| -> Vec<&str> {
+            tool::text_fields(tool).into_iter().filter(|field| analysis.mentions(field)).collect()
+        };
+        let other_tool = subjects
+            .iter()
+            .filter(|_| self.event.is_about_a_tool() && shell.is_none() && editor.is_none())
+            .filter(|tool| tool::operand_of(tool) == Operand::Other)
+            .map(|tool| (tool, fields_read(tool)))
+            .find(|(_, fields)| !fields.is_empty());
         let probes_for = |Trigger { text, is_pattern_text }: &Trigger| {
             let purpose = if *is_pattern_text { Purpose::PatternText } else { Purpose::Trigger };
             let in_folder =
@@ -259,7 +274,10 @@ impl Survey<'_, '_> {
                 .event
                 .is("UserPromptSubmit")
                 .then(|| Probe::prompt(purpose, self.event, &self.defused(purpose, text)));
-            [command, file, prompt]
+            let other = other_tool
+                .as_ref()
+                .map(|(tool, fields)| Probe::other_tool(purpose, tool, fields, &self.defused(purpose, text)));
+            [command, file, other, prompt]
                 .into_iter()
                 .flatten()
                 .map(|probe| Probe { trigger: text.clone(), ..probe })

@@ -51,6 +51,11 @@ pub fn missing_program(stderr: &str) -> Option<&str> {
         .map(|found| found.capture())
 }
 
+/// Whether the hook stumbled over a value that was not there.
+pub(super) fn misses_a_field(stderr: &str) -> bool {
+    regex!(r"^KeyError|NoneType|^TypeError.*undefined|nil:NilClass|for nil\b|^jq: error.*null").is_in(stderr)
+}
+
 /// What the sandbox did that may explain this run, such as "the sandbox refused to let it use the network".
 pub(super) fn interference(capture: &Capture, refused: &[String], sandbox: &Sandbox) -> Option<String> {
     let failed = capture.ending != Ending::Exited(0);

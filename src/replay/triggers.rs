@@ -86,6 +86,9 @@ fn in_code(code: &Code) -> Vec<(Rank, String)> {
             _ => Rank::Other,
         };
         found.push((rank, literal.text.clone()));
+        if rank == Rank::Compared && regex!(r"dirname|\.parent\b").is_in(line_text) && is_candidate(&literal.text) {
+            found.push((rank, format!("{}/", literal.text.trim_end_matches('/'))));
+        }
         // A jq program holds strings of its own.
         if code.language.dialect().is_some() && literal.text.contains('"') {
             let inner = literals::lex(&literal.text, Language::Python, &Script::default()).literals;

@@ -29,8 +29,18 @@ prints and then ignores counts too, as does one that only quotes, line breaks, C
         Command("PostToolUse Write", "jq -r .tool_input.file_path | xargs wc -c >/dev/null"),
         Script("PostToolUse Write", "log.sh", "payload=$(cat)\npython3 -c 'import sys' \"$payload\""),
         Command("Stop", "kill -9 $$"),
+        Script(
+            "PreToolUse Edit|Write",
+            "guard.py",
+            "import json, pathlib, sys\nif pathlib.Path(json.load(sys.stdin)['tool_input']['file_path']).parent.name == 'vendor':\n    sys.stderr.writeln('No')\n    sys.exit(2)",
+        ),
     ],
     good: &[
+        Script(
+            "PreToolUse mcp__tracker__close_issue",
+            "log.py",
+            "import json, sys\nticket = json.load(sys.stdin)['tool_input']['ticket']",
+        ),
         Script(
             "PreToolUse Bash",
             "guard.py",

@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     explanation: "A guard's pattern that cannot match what it describes.
 
 - `grep` without `-E`, a quoted pattern after `=~`, and `in` or `includes` take `|` and `+` as plain characters.
-- In an ordinary Python or JavaScript string, `\\b` is a backspace.
+- In an ordinary Python or JavaScript string, `\\b` is a backspace. In JavaScript, `\\s` is also just `s`.
 - `file_path` is always absolute, so it never equals or starts with a relative path.",
     check: Check::Symptom(check),
     bad: &[
@@ -35,6 +35,11 @@ pub static RULE: Rule = Rule {
             "guard.sh",
             "case $(jq -r .tool_input.file_path) in\n  dist/*) echo No >&2; exit 2 ;;\nesac",
         ),
+        Script(
+            "PreToolUse Bash",
+            "guard.js",
+            "if (RegExp('npm\\s+publish').test(require('fs').readFileSync(0, 'utf8'))) { console.error('No'); process.exit(2); }",
+        ),
     ],
     good: &[
         Script(
@@ -53,9 +58,14 @@ pub static RULE: Rule = Rule {
 const MESSAGE: &str = "this pattern never matches, so the guard lets those calls through";
 
 fn check(subject: &Subject) -> Option<Finding> {
-    taken_literally(subject)
-        .or_else(|| relative(subject))
-        .or_else(|| subject.analysis.codes.iter().filter(|_| subject.can_refuse()).find_map(backspace))
+    taken_literally(subject).or_else(|| relative(subject)).or_else(|| {
+        subject
+            .analysis
+            .codes
+            .iter()
+            .filter(|_| subject.can_refuse())
+            .find_map(|code| lost_backslash(code).or_else(|| backspace(code)))
+    })
 }
 
 /// The hook acts on the pattern's own text, and on nothing that the pattern describes.
@@ -100,6 +110,20 @@ fn relative(subject: &Subject) -> Option<Finding> {
         .finding_at(&run.probe.trigger, Severity::Error, absolute, MESSAGE)
         .label("this is relative, but `file_path` is always absolute");
     Some(finding.advice("compare the end of the path, or make it relative to CLAUDE_PROJECT_DIR first"))
+}
+
+fn lost_backslash(code: &Code) -> Option<Finding> {
+    let escape = regex!(r"(?<!\\)\\[sSdwWb]");
+    let literal = code.literals().iter().filter(|_| code.language == Language::JavaScript).find(|literal| {
+        let (before, written) = (&code.text()[..literal.span.start], &code.text()[literal.span.clone()]);
+        before.ends_with("RegExp(") && !written.starts_with('/') && escape.is_in(written)
+    })?;
+    let backslashes =
+        escape.find_all(&code.text()[literal.span.clone()]).map(|it| literal.span.start + it.span().start);
+    let finding =
+        Finding::error(code.location(literal.span.clone()), MESSAGE).label("the string uses up the backslash");
+    let doubled = code.edits(backslashes.map(|at| (at..at, "\\".to_owned())).collect());
+    Some(finding.advice("double each backslash, or write a /literal/").fix(doubled))
 }
 
 fn backspace(code: &Code) -> Option<Finding> {

@@ -26,6 +26,16 @@ call goes on. Python's `sys.exit(\"text\")` and Perl's `die` do not exit with 2.
             "guard.pl",
             "if (<STDIN> =~ /\\.min\\.js/) {\n  print STDERR \"Edit the source\\n\";\n  exit 1;\n}",
         ),
+        Script(
+            "PreToolUse WebFetch",
+            "guard.js",
+            "const { url } = JSON.parse(require('fs').readFileSync(0, 'utf8')).tool_input;\nif (new URL(url).hostname.endsWith('.corp')) {\n  console.error('Not that host');\n  process.exit(1);\n}",
+        ),
+        Script(
+            "PreToolUse mcp__db__.*",
+            "guard.py",
+            "import json, sys\nif 'truncate' in json.load(sys.stdin)['tool_input'].get('sql', ''):\n    print('Keep the rows', file=sys.stderr)\n    sys.exit(1)",
+        ),
     ],
     good: &[
         Script("PreToolUse Bash", "guard.sh", "if grep -q 'git clean'; then\n  echo 'Stash instead' >&2\n  exit 2\nfi"),

@@ -23,8 +23,23 @@ The first reader takes the whole payload. Keep it in a variable, and take each f
             "stop.js",
             "const fs = require('fs');\nconst size = fs.readFileSync(0).length;\nconst text = fs.readFileSync(0, 'utf8');",
         ),
+        Script(
+            "PostToolUse Edit",
+            "log.sh",
+            "field() { jq -r \"$1\"; }\ntool=$(field .tool_name)\nfile=$(field .tool_input.file_path)",
+        ),
+        Script(
+            "PreToolUse Bash",
+            "guard.py",
+            "import json, sys\ndef call():\n    return json.loads(sys.stdin.read() or '{}')\nif call().get('cwd') and 'mkfs' in str(call()):\n    print('No', file=sys.stderr)\n    sys.exit(2)",
+        ),
     ],
     good: &[
+        Script(
+            "PostToolUse Edit",
+            "log.sh",
+            "payload=$(cat)\nfield() { jq -r \"$1\"; }\ntool=$(field .tool_name <<<\"$payload\")\nfile=$(echo \"$payload\" | field .tool_input.file_path)",
+        ),
         Script(
             "PostToolUse Edit",
             "log.sh",
@@ -38,10 +53,18 @@ The first reader takes the whole payload. Keep it in a variable, and take each f
     ],
 };
 
+const READ: &str = r"stdin(?:\.buffer)?\.read\(\)|json\.load\(sys\.stdin\)|readFileSync\(0\b";
+
 fn check(subject: &Subject) -> Option<Finding> {
+    // Two calls of a helper may lie on different branches, so there the replay has to agree.
+    let is_toothless =
+        subject.is_guard() && subject.runs().next().is_some() && !subject.runs().any(|run| run.holds_back());
     subject.analysis.codes.iter().find_map(|code| {
-        let (second, fix) =
-            if code.language.dialect().is_some() { in_shell(code)? } else { (in_script(code)?, Vec::new()) };
+        let (second, fix) = if code.language.dialect().is_some() {
+            in_shell(code)?
+        } else {
+            (in_script(code).or_else(|| in_helper(code).filter(|_| is_toothless))?, Vec::new())
+        };
         let message = format!(
             "this gets no payload{}",
             if subject.is_guard() { ", so the guard lets everything through" } else { "" }
@@ -56,11 +79,21 @@ fn check(subject: &Subject) -> Option<Finding> {
 }
 
 fn in_shell(code: &Code) -> Option<(std::ops::Range<usize>, Vec<FileEdit>)> {
-    let readers: Vec<&ShellCommand> = code
-        .script()
-        .commands
+    let commands = &code.script().commands;
+    // Only a function's first command is sure to run.
+    let starts_by_draining = |name: &&String| {
+        let mut body = commands.iter().filter(|command| command.place.function.as_ref() == Some(name));
+        body.find(|command| !command.is("local")).is_some_and(ShellCommand::drains_stdin)
+    };
+    let draining_functions: Vec<&String> = code.script().functions.iter().filter(starts_by_draining).collect();
+    let calls_a_reader = |command: &ShellCommand| {
+        !command.place.stdin_replaced
+            && !command.redirects.iter().any(|redirect| redirect.replaces_stdin())
+            && draining_functions.iter().any(|name| command.is(name))
+    };
+    let readers: Vec<&ShellCommand> = commands
         .iter()
-        .filter(|command| command.place.function.is_none() && command.drains_stdin())
+        .filter(|command| command.place.function.is_none() && (command.drains_stdin() || calls_a_reader(command)))
         .collect();
     let first = readers.iter().position(|reader| !reader.place.conditional)?;
     let second = readers.get(first + 1)?;
@@ -79,10 +112,7 @@ fn in_shell(code: &Code) -> Option<(std::ops::Range<usize>, Vec<FileEdit>)> {
 /// Two reads at the same indentation, with no function or branch starting between them.
 fn in_script(code: &Code) -> Option<std::ops::Range<usize>> {
     let bare = code.bare();
-    let reads: Vec<_> = regex!(r"stdin(?:\.buffer)?\.read\(\)|json\.load\(sys\.stdin\)|readFileSync\(0\b")
-        .find_all(bare)
-        .map(|found| found.span())
-        .collect();
+    let reads: Vec<_> = regex!(READ).find_all(bare).map(|found| found.span()).collect();
     let indent = |line: &str| line.len() - line.trim_start().len();
     reads.windows(2).find_map(|pair| {
         let start = bare[..pair[0].start].rfind('\n').map_or(0, |newline| newline + 1);
@@ -93,4 +123,17 @@ fn in_script(code: &Code) -> Option<std::ops::Range<usize>> {
             later.iter().all(|line| indent(line) >= level && !regex!(r"^\s*(def|function|async|class) ").is_in(line));
         (stays && !later.is_empty()).then(|| pair[1].clone())
     })
+}
+
+/// The second call of a function that reads stdin and keeps nothing.
+fn in_helper(code: &Code) -> Option<std::ops::Range<usize>> {
+    let bare = code.bare();
+    let read = regex!(READ).find(bare).filter(|_| !regex!(r"(?i:cache)|global |\?\?=|\|\|=").is_in(bare))?;
+    let definitions = regex!(r"(?:def|function) +(\w+) *\(\)|(\w+) *= *\(\) *=>").find_all(&bare[..read.span().start]);
+    let definition = definitions.last()?;
+    let call = format!("{}()", definition.capture());
+    let is_whole_name = |at: usize| !bare[..at].ends_with(|c: char| c.is_alphanumeric() || "_.".contains(c));
+    let calls = bare.match_indices(&call).map(|(at, _)| at);
+    let second = calls.filter(|at| !definition.span().contains(at) && is_whole_name(*at)).nth(1)?;
+    Some(second..second + call.len())
 }

@@ -22,6 +22,11 @@ client from waiting, do the work in the foreground and set `\"async\": true`.",
             "stop.js",
             "const fs = require('fs');\nfs.appendFile(`${process.env.CLAUDE_PROJECT_DIR}/stops.log`, 'x', () => {});\nprocess.exit(0);",
         ),
+        Script(
+            "Stop",
+            "stop.mjs",
+            "import { appendFile } from 'fs/promises';\nappendFile('/tmp/stops.log', 'x');\nprocess.exit(0);",
+        ),
     ],
     good: &[
         Script(
@@ -49,7 +54,7 @@ fn check(subject: &Subject) -> Option<Finding> {
                 (!is_waited_for).then(|| finding(found.span(), "a daemon thread dies with its script").advice("join the thread").fix(code.edit(found.capture_span(), "False")))
             }
             Language::JavaScript if bare.contains("process.exit") => {
-                let started = regex!(r"^([ \t]*)((?:fs\.promises\.|fsp?\.)(?:append|write)File|fetch|axios\.\w+)\(.*;\s*\n(?:\1(?:console\.|process\.std).*\n)*\1(process\.exit\(0?\);?)");
+                let started = regex!(r"^([ \t]*)((?:fsp?\.|require\(\S+?\)\.)?(?:promises\.)?(?:append|write)File|fetch|axios\.\w+)\(.*;\s*\n(?:\1(?:console\.|process\.std).*\n)*\1(process\.exit\(0?\);?)");
                 let found = started.find(bare)?;
                 let (start, exit) = (found.span().start + found.group(1).len(), found.span().end - found.group(3).len()..found.span().end);
                 // Elsewhere the code after it would start to run.

@@ -23,6 +23,8 @@ not reported.",
         Script("UserPromptSubmit", "log.js", "const { userPrompt } = JSON.parse(require('fs').readFileSync(0, 'utf8'));"),
         Script("PostToolUse Bash", "log.sh", "in=$(cat)\ncode=$(echo \"$in\" | jq -r '.tool_response.exit_code // 0')"),
         Script("PreToolUse Bash", "log.py", "import json, sys\nseen = json.load(sys.stdin).get(\"tool_response\")"),
+        Script("UserPromptSubmit", "log.js", "const call = JSON.parse(require('fs').readFileSync(0, 'utf8'));\nconst { message = '' } = call;"),
+        Script("PreToolUse Bash", "log.pl", "use JSON::PP;\nmy $call = decode_json(join '', <STDIN>);\nmy $text = $call->{params}{command};"),
     ],
     good: &[
         Command("PostToolUse Edit", "jq -r .tool_input.file_path >> \"$CLAUDE_PROJECT_DIR/edits.log\""),
@@ -42,7 +44,7 @@ const GUESSES: &[(&str, &[&str])] = &[
         "tool_response",
         &["toolResponse", "tool_result", "toolResult", "tool_output", "toolOutput", "output", "result", "response"],
     ),
-    ("prompt", &["user_prompt", "userPrompt", "user_message", "userMessage", "user_input"]),
+    ("prompt", &["user_prompt", "userPrompt", "user_message", "userMessage", "user_input", "message", "input"]),
     ("stop_hook_active", &["stopHookActive", "stop_active"]),
     ("session_id", &["sessionId", "sessionID"]),
     ("transcript_path", &["transcriptPath", "transcript"]),
@@ -157,7 +159,7 @@ fn nested(subject: &Subject, code: &Code) -> Option<(Span, &'static str, Option<
     if analysis.mentions("tool_input")
         && !analysis.mentions("file_path")
         && !analysis.mentions("tool_response")
-        && subject.hook.registration.matcher.matches(subject.event, "Edit")
+        && ["Edit", "Write", "Read"].iter().any(|tool| subject.hook.registration.matcher.matches(subject.event, tool))
         && let Some(found) = path.find(code.bare())
     {
         return Some((found.capture_span(), "read `tool_input.file_path`", Some("file_path")));
@@ -199,7 +201,7 @@ fn in_jq(code: &Code) -> Vec<Access<'_>> {
 /// Keys taken from the value that stdin was parsed into.
 fn in_script(code: &Code) -> Vec<Access<'_>> {
     const PARSE: &str = r"(?:json\.loads?|JSON\.parse|decode_json)\(";
-    const KEY: &str = r#"(?:\.get\(\s*["'](\w+)|\[["'](\w+)["']\](?! *=[^=])|\??\.([A-Za-z_]\w*)\b(?!\(| *=[^=]))"#;
+    const KEY: &str = r#"(?:\.get\(\s*["'](\w+)|->\{["']?(\w+)["']?\}(?! *=[^=~])|\[["'](\w+)["']\](?! *=[^=])|\??\.([A-Za-z_]\w*)\b(?!\(| *=[^=]))"#;
     let bare = code.bare();
     if !bare.contains("stdin") && !bare.contains("(0") && !bare.contains("STDIN") {
         return Vec::new();
@@ -225,10 +227,9 @@ fn in_script(code: &Code) -> Vec<Access<'_>> {
         let shifted = |start: usize, span: Span| start + span.start..start + span.end;
         if let Some(found) = regex!(&format!("^{KEY}")).find(&bare[end..line.end]) {
             spans.push(shifted(end, found.capture_span()));
-        } else if let Some(pattern) = regex!(r"^(?:const|let|var) *\{([^{}]*)\} *= *(?:await +)?$").find(before) {
-            let keys = regex!(r"(?:^|,) *(\w+)").find_all(pattern.capture());
-            spans.extend(keys.map(|key| shifted(line.start + pattern.capture_span().start, key.capture_span())));
-        } else if let Some(variable) = regex!(r"(\w+)(?:: *[\w\[\], ]+)? *= *(?:await +)?$").find(before) {
+        } else if let Some(keys) = destructured(code, parse.start) {
+            spans.extend(keys);
+        } else if let Some(variable) = regex!(r"(\$?\w+)(?:: *[\w\[\], ]+)? *= *(?:await +)?$").find(before) {
             let uses = bare.match_indices(variable.capture()).filter(|(at, _)| {
                 *at > end && !bare[..*at].ends_with(|c: char| c.is_alphanumeric() || "_.$".contains(c))
             });
@@ -241,9 +242,21 @@ fn in_script(code: &Code) -> Vec<Access<'_>> {
                 .map_or(bare.len(), |(at, _)| at);
             for start in uses.map(|(at, name)| at + name.len()).filter(|&start| start < until) {
                 let rest = bare[start..].lines().next().unwrap_or_default();
+                if rest.is_empty() || rest.starts_with(';') {
+                    spans.extend(destructured(code, start - variable.capture().len()).unwrap_or_default());
+                }
                 spans.extend(regex!(&format!("^{KEY}")).find(rest).map(|found| shifted(start, found.capture_span())));
             }
         }
     }
     spans.into_iter().map(|span| Access { code, span, is_jq: false }).collect()
+}
+
+/// The keys of `const { a, b } =`, when that stands just before `value`.
+fn destructured(code: &Code, value: usize) -> Option<Vec<Span>> {
+    let start = code.line_at(value).start;
+    let pattern = regex!(r"(?:const|let|var) *\{([^{}]*)\} *= *(?:await +)?$").find(code.bare().get(start..value)?)?;
+    let start = start + pattern.capture_span().start;
+    let keys = regex!(r"(?:^|,) *(\w+)").find_all(pattern.capture());
+    Some(keys.map(|key| start + key.capture_span().start..start + key.capture_span().end).collect())
 }
