@@ -283,7 +283,11 @@ impl Survey<'_, '_> {
                 .map(|probe| Probe { trigger: text.clone(), ..probe })
                 .collect::<Vec<_>>()
         };
-        let derived: Vec<Probe> = triggers::of(analysis).iter().flat_map(probes_for).take(most).collect();
+        let triggers = triggers::of(analysis);
+        let mut derived: Vec<Probe> = triggers.iter().flat_map(probes_for).take(most).collect();
+        if let Some(tool) = editor.filter(|_| analysis.mentions("content") || analysis.mentions("new_string")) {
+            derived.extend(self.content_in_typed_file(tool, &triggers));
+        }
         for probe in derived {
             if self.allowance() > RESERVE {
                 self.send(probe)?;
@@ -305,6 +309,14 @@ impl Survey<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// For a hook that looks for some text, but only in files of one type.
+    fn content_in_typed_file(&self, tool: &str, triggers: &[Trigger]) -> Option<Probe> {
+        let texts = || triggers.iter().filter(|trigger| !trigger.is_pattern_text).map(|trigger| trigger.text.as_str());
+        let file = texts().filter_map(triggers::as_path).find(|path| path.starts_with("example."))?;
+        let content: Vec<&str> = texts().filter(|text| !file.ends_with(text)).take(8).collect();
+        (!content.is_empty()).then(|| self.file(Purpose::Trigger, tool, &file, &content.join("\n")))
     }
 
     fn follow_up(&mut self, subjects: &[String]) -> Result<()> {

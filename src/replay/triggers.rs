@@ -150,7 +150,13 @@ fn expand(literal: &str) -> Vec<Trigger> {
     if !regex!(r"\\[sSwdb.|(<]|^\^|\$$|\.[*+]|\[[^\]]+\]|\S\|\S|\(\?| \+").is_in(literal) {
         // A glob's stars stand for nothing at its ends, and for a word elsewhere.
         return vec![trigger(
-            literal.replace("**/", "").trim_matches('*').replace(" * ", " x ").replace("/*/", "/x/").replace('*', " "),
+            literal
+                .replace("**/", "")
+                .trim_matches('*')
+                .replace(" * ", " x ")
+                .replace("/*/", "/x/")
+                .replace("/*.", "/example.")
+                .replace('*', " "),
         )];
     }
     let mut triggers: Vec<Trigger> = sampler::samples(literal).into_iter().map(trigger).collect();

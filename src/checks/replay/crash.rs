@@ -34,6 +34,11 @@ prints and then ignores counts too, as does one that only quotes, line breaks, C
             "guard.py",
             "import json, pathlib, sys\nif pathlib.Path(json.load(sys.stdin)['tool_input']['file_path']).parent.name == 'vendor':\n    sys.stderr.writeln('No')\n    sys.exit(2)",
         ),
+        Script(
+            "PreToolUse Write",
+            "guard.py",
+            "import json, sys\ncall = json.load(sys.stdin)['tool_input']\nif call['file_path'].endswith('.rs'):\n    if 'dbg!' in call['content']:\n        sys.exti(2)",
+        ),
     ],
     good: &[
         Script(

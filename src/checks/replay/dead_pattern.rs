@@ -40,6 +40,11 @@ pub static RULE: Rule = Rule {
             "guard.js",
             "if (RegExp('npm\\s+publish').test(require('fs').readFileSync(0, 'utf8'))) { console.error('No'); process.exit(2); }",
         ),
+        Script(
+            "PreToolUse Write|Edit",
+            "guard.py",
+            "import fnmatch, json, sys\nif fnmatch.fnmatch(json.load(sys.stdin)['tool_input']['file_path'], 'infra/*.tf'):\n    print('No', file=sys.stderr)\n    sys.exit(2)",
+        ),
     ],
     good: &[
         Script(

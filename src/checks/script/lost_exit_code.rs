@@ -29,6 +29,11 @@ loop or in `$( )` ends only that subshell.",
             "guard.py",
             "import sys\ntry:\n    if 'rm -rf' in sys.stdin.read():\n        print('Not that', file=sys.stderr)\n        sys.exit(2)\nexcept:\n    pass",
         ),
+        Script(
+            "PreToolUse Bash",
+            "guard.py",
+            "import sys\ndef main():\n    if 'npm link' in sys.stdin.read():\n        print('No links', file=sys.stderr)\n        return 2\nmain()",
+        ),
     ],
     good: &[
         With(&Command("PreToolUse Bash", "bash \"$CLAUDE_PROJECT_DIR/guard.sh\""), GUARD),
@@ -80,13 +85,14 @@ fn in_replay(subject: &Subject) -> Option<Finding> {
         let (code, at) = subject.origin_of(run.capture.stderr.lines().next()?)?;
         let start = code.line_at(at).start;
         let next_lines: String = code.bare()[start..].split_inclusive('\n').take(2).collect();
-        let exit = regex!(r"(?:;|\n)\s*((?:sys\.|process\.)?exit\b[ (]*2\b)").find(&next_lines)?.capture_span();
+        let exit =
+            regex!(r"(?:;|\n)\s*((?:(?:sys\.|process\.)?exit|return)\b[ (]*2\b)").find(&next_lines)?.capture_span();
         let finding = Finding::error(code.location(start + exit.start..start + exit.end), MESSAGE)
             .label("this was reached, but the hook ended with 0");
         Some(
-            finding
-                .evidence(run.describe())
-                .advice("exit from the script itself, not from a subshell or inside a catch-all"),
+            finding.evidence(run.describe()).advice(
+                "exit from the script itself: not from a subshell, inside a catch-all, or by an unused `return`",
+            ),
         )
     })
 }

@@ -22,6 +22,7 @@ Read descriptor 0 as it is.",
         Script("Stop", "stop.sh", "payload=$(cat /dev/stdin)"),
         Script("Stop", "stop.sh", "payload=\"$(</dev/stdin)\""),
         Script("Stop", "stop.py", "import json\njson.load(open(\"/dev/fd/0\"))"),
+        Script("Stop", "stop.pl", "open(my $in, '<', '/dev/stdin') or exit 0;"),
     ],
     good: &[
         Script(
@@ -65,7 +66,7 @@ fn check(subject: &Subject) -> Option<Finding> {
                 Language::Sh | Language::Bash => in_shell(code)?,
                 language => {
                     let is_opened = |start: usize| {
-                        regex!(r"(open|read\w*|Stream|Path|file)\( *$")
+                        regex!(r#"(open|read\w*|Stream|Path|file)\( *$|open\b.*, *(["']<["'], *)?$"#)
                             .is_in(&code.text()[code.line_at(start).start..start])
                     };
                     let literal = code

@@ -19,6 +19,7 @@ events, and `CLAUDE_PLUGIN_ROOT` and `CLAUDE_PLUGIN_DATA` in a plugin.",
         Script("PreToolUse Bash", "guard.js", "if ((process.env.TOOL_INPUT || '').includes('rm -rf')) process.exit(2);"),
         Command("Stop", r#"touch "$CLAUDE_PROJECT_ROOT/.claude/done""#),
         Command("Stop", r#"bash "${CLAUDE_PLUGIN_ROOT}/stop.sh""#),
+        Script("PostToolUse Edit", "log.js", "const { HOME, CLAUDE_FILE_PATHS: paths } = process.env;"),
     ],
     good: &[
         Command("PostToolUse Edit", r#"jq -r .tool_input.file_path >> "$CLAUDE_PROJECT_DIR/edits.log""#),
@@ -72,8 +73,9 @@ pub fn reads(code: &Code) -> Vec<(&str, Span)> {
         let start = span.start + code.text()[span.clone()].find(name.as_str())?;
         Some((name.as_str(), start..start + name.len()))
     });
-    let pattern =
-        regex!(r#"(?:environ(?:\.get\(|\[)|[gG]etenv\(|\benv\[|ENV(?:\[|\{|\.fetch\())\s*["']?(\w+)|\.env\.(\w+)"#);
+    let pattern = regex!(
+        r#"(?:environ(?:\.get\(|\[)|[gG]etenv\(|\benv\[|ENV(?:\[|\{|\.fetch\())\s*["']?(\w+)|\.env\.(\w+)|[{,] *([A-Z]\w+)(?=[^{}\n]*\} *= *process\.env\b)"#
+    );
     let elsewhere = code
         .language
         .dialect()
