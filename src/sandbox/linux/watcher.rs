@@ -60,7 +60,9 @@ fn judge(call: &seccomp_notif) -> Answer {
             refuse_connection(call).unwrap_or_else(|| refuse(libc::ENETUNREACH, Some(USE_THE_NETWORK)))
         }
         libc::SYS_socket | libc::SYS_socketpair => {
-            refuse(libc::ENETUNREACH, (first != libc::AF_UNIX).then_some(USE_THE_NETWORK))
+            // Resolvers open non-blocking sockets. A blocking one is how .NET asks which protocols exist.
+            let is_idle_question = second & !libc::SOCK_CLOEXEC == libc::SOCK_DGRAM;
+            refuse(libc::ENETUNREACH, (first != libc::AF_UNIX && !is_idle_question).then_some(USE_THE_NETWORK))
         }
         libc::SYS_sendto | libc::SYS_sendmsg | libc::SYS_sendmmsg => refuse(libc::ENETUNREACH, Some(USE_THE_NETWORK)),
         // Signal 0 only asks whether the process exists.
@@ -85,8 +87,9 @@ fn refuse_connection(call: &seccomp_notif) -> Option<Answer> {
         libc::AF_UNIX if address[2] == 0 => "a local service".to_owned(),
         libc::AF_UNIX => {
             let path = Path::new(OsStr::from_bytes(address[2..].split(|&byte| byte == 0).next()?));
-            // The C library tries these for every look-up of a user, and manages without.
+            // The C library tries these for every look-up of a user or line of the system log, and manages without.
             if path.ends_with("nscd/socket")
+                || path == "/dev/log"
                 || path.starts_with("/run/systemd/userdb")
                 || path.starts_with("/var/lib/sss")
             {
