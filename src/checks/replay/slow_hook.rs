@@ -27,8 +27,10 @@ fn check(subject: &Subject) -> Option<Finding> {
         .filter(|_| is_frequent && !handler.is_async)?;
     let is_on_everything = !event.is_about_a_tool()
         || ["Read", "Bash"].iter().any(|tool| subject.hook.registration.matcher.matches(event, tool));
+    // A recipe's time is its interpreter's start, which the user chose and which swings with the machine's load.
+    let is_own_doing = is_on_everything && !subject.is_recipe();
     let severity = match run.capture.elapsed {
-        elapsed if elapsed >= Duration::from_secs(2) && is_on_everything => Severity::Warning,
+        elapsed if elapsed >= Duration::from_secs(2) && is_own_doing => Severity::Warning,
         elapsed if elapsed >= Duration::from_secs(1) => Severity::Info,
         _ => return None,
     };
@@ -38,5 +40,8 @@ fn check(subject: &Subject) -> Option<Finding> {
         run,
         format!("every {what} waits {:.1} s for this hook", run.capture.elapsed.as_secs_f64()),
     );
-    Some(finding.advice("narrow the matcher, move the work to Stop, or make it async"))
+    Some(finding.advice(match subject.is_recipe() {
+        true => "the native runtime starts faster",
+        false => "narrow the matcher, move the work to Stop, or make it async",
+    }))
 }
