@@ -39,7 +39,8 @@ pub fn has(program: &str) -> bool {
 
 /// Whether this machine has what a case's text calls for. The cases were recorded where `/bin/sh` is dash.
 pub fn suits(case: &str, needs_dash: bool) -> bool {
-    let programs = ["jq", "python3", "node", "perl", "bash"].into_iter().filter(|name| case.contains(name)).all(has);
+    let is_needed = |name: &&str| case.contains(name) || (*name == "python3" && case.contains(".py"));
+    let programs = ["jq", "python3", "node", "perl", "bash"].into_iter().filter(is_needed).all(has);
     let is_dash = || fs::canonicalize("/bin/sh").is_ok_and(|shell| shell.ends_with("dash"));
     programs && (!needs_dash || can_run(is_dash(), "dash as /bin/sh"))
 }
